@@ -1,0 +1,1 @@
+"""MQTT intake, device state in Redis, and publishing of positions."""

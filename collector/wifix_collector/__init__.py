@@ -1,0 +1,1 @@
+"""Scans from Android phones and recordings, sent over MQTT."""

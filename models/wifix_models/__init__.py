@@ -1,0 +1,1 @@
+"""Positioning: arrays in, arrays out, with no network and no clock."""

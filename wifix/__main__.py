@@ -1,0 +1,3 @@
+from wifix.cli import main
+
+main()
