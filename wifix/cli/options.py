@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from wifix.stack.home import Running
 
 Mqtt = Annotated[
     str | None,
@@ -21,7 +24,9 @@ Redis = Annotated[
         help="`redis://` or `rediss://user:password@host:port`. Default: the running `wifix up`, else localhost.",
     ),
 ]
-Site = Annotated[str, typer.Option(envvar="WIFIX_SITE", metavar="NAME", help="The site's name in topics and keys.")]
+Site = Annotated[
+    str, typer.Option(envvar="WIFIX_SITE", metavar="NAME", help="The site's name in topics and keys.")
+]
 Prefix = Annotated[str, typer.Option(envvar="WIFIX_PREFIX", help="What every topic and key starts with.")]
 Layout = Annotated[
     Path | None, typer.Option(envvar="WIFIX_LAYOUT", help="The site description: plans, zones and anchor.")
@@ -29,8 +34,14 @@ Layout = Annotated[
 
 
 def mqtt_url(given: str | None) -> str:
-    return given or "mqtt://127.0.0.1:1883"
+    return given or (up.mqtt if (up := _running()) else "mqtt://127.0.0.1:1883")
 
 
 def redis_url(given: str | None) -> str:
-    return given or "redis://127.0.0.1:6379"
+    return given or (up.redis if (up := _running()) else "redis://127.0.0.1:6379")
+
+
+def _running() -> "Running | None":
+    from wifix.stack.home import running
+
+    return running()

@@ -1,0 +1,1 @@
+"""wifix on one machine: private servers, `wifix up` and the demo."""
