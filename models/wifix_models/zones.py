@@ -11,6 +11,7 @@ import shapely
 
 from wifix_models.arrays import Floats
 from wifix_models.layout import Anchor, Layout, load
+from wifix_scans.globe import metres_per_degree
 from wifix_scans.records import Position, ZoneEvent
 
 # A device changes zone once its doubt reaches 1. Each position outside the zone adds to it, the more the
@@ -18,8 +19,6 @@ from wifix_scans.records import Position, ZoneEvent
 PATIENCE = 12  # positions in a row that change the zone however near its border they lie
 RADII = 1.5  # distances outside the zone, summed and in accuracy radii, that change it
 FORGET_S = 300.0  # after such a gap the next position is believed at once
-
-_EQUATOR_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014  # WGS 84
 
 
 class ZoneMemory(msgspec.Struct, array_like=True, gc=False):
@@ -114,12 +113,8 @@ class Zones:
 
 
 def on_globe(anchor: Anchor, x: Floats, y: Floats) -> tuple[list[float], list[float]]:
-    """Latitudes and longitudes, on the plane that touches the WGS 84 ellipsoid at the anchor."""
+    """Latitudes and longitudes of places in the site's metres."""
     turned = ((x - anchor.x) + 1j * (y - anchor.y)) * np.exp(-1j * math.radians(anchor.bearing))
-    latitude = math.radians(anchor.lat)
-    flattening = 1 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
-    east_radius = _EQUATOR_M / math.sqrt(flattening)
-    north_radius = east_radius * (1 - _ECCENTRICITY_SQUARED) / flattening
-    lat = anchor.lat + np.degrees(turned.imag / north_radius)
-    lon = anchor.lon + np.degrees(turned.real / (east_radius * math.cos(latitude)))
+    east, north = metres_per_degree(anchor.lat)
+    lat, lon = anchor.lat + turned.imag / north, anchor.lon + turned.real / east
     return lat.round(7).tolist(), ((lon + 180) % 360 - 180).round(7).tolist()

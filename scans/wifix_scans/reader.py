@@ -1,13 +1,70 @@
 """Every supported file, as scans."""
 
-import gzip
+import logging
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import msgspec
+from wifix_scans.errors import EmptyFileError
+from wifix_scans.hints import Hints, parse_hints
+from wifix_scans.long import read_long
+from wifix_scans.places import find_coordinates
+from wifix_scans.recordings import read_recording
+from wifix_scans.records import UNNAMED, Scan
+from wifix_scans.source import Source, load
+from wifix_scans.table import Table
+from wifix_scans.wide import read_wide
 
-from wifix_scans.records import Scan
+log = logging.getLogger(__name__)
 
 
-def read(path: Path) -> list[Scan]:
-    data = path.read_bytes()
-    return msgspec.json.Decoder(Scan).decode_lines(gzip.decompress(data) if path.suffix == ".gz" else data)
+def read(path: str | Path, columns: Mapping[str, object] | None = None) -> list[Scan]:
+    """The scans in a recording, a wide or long table (CSV, TSV, xlsx) or a saved Android dump, gzipped or not.
+
+    `columns` explains a table as `--column` does, for example `{"x": "Easting", "unheard": -100}`.
+    A file that is damaged or could be read in two ways raises `FileError`, which names the line and the cause.
+    """
+    return read_all([path], columns)
+
+
+def read_all(paths: Iterable[str | Path], columns: Mapping[str, object] | None = None) -> list[Scan]:
+    """The scans of several files, in order."""
+    hints = parse_hints(columns)
+    scans = [scan for path in paths for scan in _read(load(path), hints)]
+    apart = 0
+    for number, scan in enumerate(scans, 1):
+        if scan.device == UNNAMED and hints.phone:
+            scan.device = hints.phone
+        elif scan.device == UNNAMED and scan.t is not None:
+            # They may come from any number of phones, so they must not be tracked as one.
+            scan.device = f"scan-{number}"
+            apart += 1
+    if apart > 1:
+        log.info(
+            "%d scans name no device, so each stands alone. If one phone made them: --column phone=NAME",
+            apart,
+        )
+    return scans
+
+
+def _read(source: Source, hints: Hints) -> list[Scan]:
+    scans = read_recording(source)
+    if scans is None:
+        scans = _read_table(Table(source, hints))
+    if not scans:
+        raise EmptyFileError(source.name, "is empty: it holds no whole scan")
+    return scans
+
+
+def _read_table(table: Table) -> list[Scan]:
+    column = table.column
+    table.check_named()
+    if not table.sample and column:
+        return []
+    if "bssid" in column and "level" in column:
+        column.setdefault("rssi", column["level"])
+    find_coordinates(table)
+    wide = sum(heading.role == "ap" for heading in table.headings) > 1
+    if column.keys() >= {"bssid", "rssi"} or (column.keys() & {"bssid", "rssi"} and not wide):
+        table.require("bssid", "rssi")
+        return read_long(table)
+    return read_wide(table)

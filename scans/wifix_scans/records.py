@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from wifix_scans.errors import BadScanError
 
 MAX_READINGS = 2000
 MAX_NAME = 128
 WEAKEST_DBM = -150
+UNNAMED = "unnamed"
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Level = Annotated[int, Meta(ge=WEAKEST_DBM, le=0)] | Annotated[float, Meta(ge=WEAKEST_DBM, le=0)]
@@ -35,7 +36,7 @@ def ap_name(text: str) -> str:
 class Scan(Struct, kw_only=True, omit_defaults=True, gc=False):
     """What one device heard at one time. Field limits are checked when decoding or converting."""
 
-    device: Name = "unnamed"
+    device: Name = field(default_factory=lambda: UNNAMED)  # a plain default would be left out when written
     t: Time | None = None
     bssid: Annotated[list[Name], Meta(max_length=MAX_READINGS)]
     rssi: list[Level]
