@@ -49,12 +49,13 @@ ZONES = {"Check-in": CHECK_IN, "Security": SECURITY, "Plaza": PLAZA, **SHOPS, "P
 ISLANDS = [Box(13, y, 29, y + 3) for y in (19, 31, 50, 62)]  # rows of check-in desks
 STAFF_ONLY = [Box(38, 12, 56, 32), Box(38, 52, 56, 72)]
 DOOR_WIDTH = 7
+DESK_LOSS = 2
 
 
 def _walls() -> Floats:
     """A row for each inner wall: its two ends, and the decibels lost through it."""
     solid = [(*a, *b, 7) for box in STAFF_ONLY for a, b in pairwise(box.ring)]
-    desks = [(*a, *b, 2) for box in ISLANDS for a, b in pairwise(box.ring)]
+    desks = [(*a, *b, DESK_LOSS) for box in ISLANDS for a, b in pairwise(box.ring)]
     partitions = [(78, 52, 78, 72, 6), (70, 12, 70, 32, 6)]
     screens = [(x, y, x, y + 6, 4) for x in (38, 56) for y in (32, 46)]
     screens += [(gate.left, gate.bottom, gate.left, gate.top, 3) for gate in GATES.values()]
