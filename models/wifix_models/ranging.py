@@ -1,0 +1,101 @@
+"""Distance to an access point from the statistics of its readings.
+
+One regressor serves every AP. It is worked out once on a grid of its features, so that using it costs a
+look-up for each reading, however many APs and support vectors there are.
+"""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from wifix_models import lssvm
+from wifix_models.arrays import Floats
+from wifix_models.kernels import gaussian
+from wifix_models.windows import Windows
+from wifix_scans.errors import WifixError
+
+CELLS = {"mean": 200, "log-mean": 200, "std": 12}  # the features, and the grid's size along each
+DEFAULT_FEATURES = ("mean", "log-mean")
+SAMPLES = 1500  # as in the paper; the cost of training is cubic in this
+GAMMA, WIDTH = 3.0, 1.0  # on standardised features
+FLOOR_HEIGHT = 4.0
+
+
+class Ranger(msgspec.Struct):
+    features: tuple[str, ...]
+    low: Floats  # each feature's value in the first cell
+    step: Floats
+    table: Floats  # metres, with an axis for each feature
+
+    def distances(self, windows: Windows) -> Floats:
+        """Metres for each entry of the windows. Features beyond those trained on count as the nearest."""
+        axes = zip(_values(windows, self.features), self.low.tolist(), self.step.tolist(), strict=True)
+        cells = [((values - low) / step + 0.5).astype(np.intp) for values, low, step in axes]
+        return self.table.take(np.ravel_multi_index(cells, self.table.shape, mode="clip"))
+
+    @property
+    def farthest(self) -> float:
+        """The distance of the weakest signal, which stands for "not heard"."""
+        weakest = tuple(-1 if feature == "log-mean" else 0 for feature in self.features)
+        return float(self.table[weakest])
+
+
+def true_distances(windows: Windows, places: Floats, ap_places: Floats) -> Floats:
+    """Metres from each entry's window to its AP: what a ranger learns."""
+    offsets = np.repeat(places, np.diff(windows.indptr), axis=0) - ap_places[windows.ap]
+    metres: Floats = np.linalg.norm(offsets * (1, 1, FLOOR_HEIGHT), axis=1)
+    return metres
+
+
+def fit_lssvm(
+    windows: Windows, distances: Floats, features: Sequence[str] = DEFAULT_FEATURES, seed: int = 0
+) -> Ranger:
+    if not features or set(features) - set(CELLS):
+        raise WifixError(f"ranging features must be among {', '.join(CELLS)}; got {', '.join(features)!r}")
+    features = [name for name in CELLS if name in features]
+    chosen = np.random.default_rng(seed).choice(len(distances), min(SAMPLES, len(distances)), replace=False)
+    samples = np.column_stack([values[chosen] for values in _values(windows, features)]).astype(np.float64)
+    spread = np.maximum(samples.std(axis=0), 1e-3)
+    scaled, targets = samples / spread, distances[chosen]
+    alpha, bias = lssvm.solve(gaussian(scaled, scaled, WIDTH), targets, GAMMA)
+
+    # A Gaussian kernel is a product over the features, so the whole grid is one tensor product.
+    axes = [_axis(values, name) for values, name in zip(samples.T, features, strict=True)]
+    factors = [gaussian(axis[:, None] / spread[i], scaled[:, [i]], WIDTH) for i, axis in enumerate(axes)]
+    for factor in reversed(factors[1:]):
+        alpha = np.einsum("cs,...s->c...s", factor, alpha)
+    table = np.tensordot(factors[0], alpha, (1, -1)) + bias
+    return _ranger(features, axes, table.clip(targets.min(), targets.max()))
+
+
+def fit_log_distance(windows: Windows, distances: Floats, breakpoint: bool) -> Ranger:
+    """SPM: the level falls along one line in log(distance). BPM: along two, which meet at a fitted distance."""
+    logs = np.log10(np.maximum(distances, 0.5))
+
+    def fitted(bend: float) -> tuple[float, Floats, Floats]:
+        def terms(at: Floats) -> Floats:
+            return np.column_stack([np.ones(len(at)), at, np.maximum(at - bend, 0)])
+
+        line = np.linalg.lstsq(terms(logs), windows.mean)[0]
+        knots = np.array([logs.min(), bend, logs.max()])
+        return float(((terms(logs) @ line - windows.mean) ** 2).sum()), knots, terms(knots) @ line
+
+    bends = np.quantile(logs, np.linspace(0.1, 0.9, 9) if breakpoint else [1.0])
+    _, knots, levels = min(map(fitted, bends), key=lambda fit: fit[0])
+    axis = _axis(windows.mean, "mean")
+    falling = np.minimum.accumulate(levels)  # only a line that never rises can be read backwards
+    return _ranger(["mean"], [axis], 10 ** np.interp(-axis, -falling, knots))
+
+
+def _values(windows: Windows, features: Sequence[str]) -> list[Floats]:
+    return [getattr(windows, name.replace("-", "_")) for name in features]
+
+
+def _axis(values: Floats, feature: str) -> Floats:
+    return np.linspace(float(values.min()), float(values.max()) + 1e-3, CELLS[feature])
+
+
+def _ranger(features: Sequence[str], axes: list[Floats], table: Floats) -> Ranger:
+    low, second = np.array([axis[:2] for axis in axes]).T
+    return Ranger(tuple(features), low.copy(), second - low, table.astype(np.float32))
