@@ -42,7 +42,7 @@ class _Message(NamedTuple):
 class Publisher:
     """Holds up to `capacity` scans until the broker answers for each. Any thread may publish.
 
-    A bad URL, login or certificate raises `BrokerError` at once, and so does an absent broker unless `patient`.
+    A bad URL, login or certificate raises `BrokerError` at once; so does an absent broker, unless `patient`.
     Later faults are logged and retried, and `problem` names the present one.
     """
 
@@ -122,7 +122,7 @@ class Publisher:
         self.problem = problem
 
     def _run(self, client: Client | None) -> None:
-        # A new client each time: after its own reconnection, paho lets new messages overtake those it resends.
+        # A new client each time: when paho reconnects, it lets new messages overtake those it resends.
         with self._bell, self._ringer:
             while not self._closing.is_set():
                 try:

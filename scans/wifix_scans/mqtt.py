@@ -16,6 +16,7 @@ from wifix_scans.errors import WifixError
 KEEPALIVE_S = 30
 CONNECT_TIMEOUT_S = 10.0
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
+_NO_HANDSHAKE = "did not answer as a broker; check the port, and mqtt:// against mqtts://"
 
 
 class BrokerError(WifixError):
@@ -54,8 +55,8 @@ def client(url: str, client_id: str = "", **options: Any) -> Client:
         host.encode("idna")
     except (ValueError, KeyError):
         raise BrokerError(
-            f"{redact(url)} is not a broker's URL. Write mqtt://HOST:PORT or mqtts://USER:PASSWORD@HOST:PORT, "
-            "with any / ? # or @ in the password percent-encoded"
+            f"{redact(url)} is not a broker's URL. Write mqtt://HOST:PORT or "
+            "mqtts://USER:PASSWORD@HOST:PORT, with any / ? # or @ in the password percent-encoded"
         ) from None
     files = dict(parse_qsl(parts.query, keep_blank_values=True))
     if files.keys() - ({"ca", "cert", "key"} if parts.scheme == "mqtts" else set()):
@@ -105,8 +106,11 @@ def connect(
         made.reconnect()
     except ssl.SSLCertVerificationError as error:
         raise BrokerError(
-            f"the certificate of {where} is not trusted: {error.verify_message}. For your own CA, add ?ca=FILE"
+            f"the certificate of {where} is not trusted: {error.verify_message}. "
+            "For your own CA, add ?ca=FILE"
         ) from None
+    except (ssl.SSLError, ConnectionResetError):
+        raise HandshakeError(f"{where} {_NO_HANDSHAKE}") from None
     except OSError as error:
         raise BrokerAwayError(f"cannot reach {where}: {error.strerror or error}") from None
     deadline = time.monotonic() + CONNECT_TIMEOUT_S
@@ -118,9 +122,7 @@ def connect(
     if socket := made.socket():
         socket.close()
     if not answers or answers[0] == "Unsupported protocol version":
-        raise HandshakeError(
-            f"{where} did not answer as a broker; check the port, and mqtt:// against mqtts://"
-        )
+        raise HandshakeError(f"{where} {_NO_HANDSHAKE}")
     if str(answers[0]) in ("Server unavailable", "Server busy"):
         raise BrokerAwayError(f"{where} is busy")
     raise BrokerError(f"{where} refused the login ({answers[0]}); check the user and password in the URL")

@@ -8,7 +8,7 @@ from wifix_scans import mqtt, wire
 
 
 class Listener:
-    """Subscribed at QoS 1 once constructed. With a `client_id`, the broker keeps its session while either is away."""
+    """Subscribed at QoS 1 once constructed. With a `client_id`, the broker keeps its session."""
 
     def __init__(self, url, topic, client_id=""):
         self.messages = []
