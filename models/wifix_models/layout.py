@@ -1,7 +1,8 @@
 """The site description: floors with their plans, zones, and an anchor to the globe."""
 
+import re
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import shapely
@@ -97,7 +98,7 @@ class FeatureCollection(Struct, tag=True):
 
 
 class Layout(Struct, kw_only=True, forbid_unknown_fields=True):
-    version: Literal[1] = 1
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
     name: Name | None = None
     floors: list[Storey] = []
     zones: FeatureCollection = field(default_factory=FeatureCollection)
@@ -123,11 +124,13 @@ def decode(data: bytes, source: object = "site description") -> Layout:
         raise LayoutError(f"{source}: larger than the limit of {MAX_BYTES >> 20} MB")
     try:
         text = data.decode("utf-8-sig")
-        version = msgspec.json.decode(text, type=_Versioned).version
+        version = msgspec.json.decode(text, type=_Versioned, strict=False).version
         if version <= VERSION:
-            return msgspec.json.decode(text, type=Layout)
+            return msgspec.json.decode(text, type=Layout, strict=False)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise LayoutError(f"{source}: {error}") from None
+        offset = re.search(r"\(byte (\d+)\)$", str(error))
+        line = f", line {len(data[: int(offset[1]) + 1].splitlines())}" if offset else ""
+        raise LayoutError(f"{source}{line}: {error}") from None
     raise LayoutError(f"{source}: has format version {version}; upgrade wifix to open it")
 
 

@@ -40,7 +40,7 @@ def decimal_mark(texts: Iterable[str], usual: str | None) -> str | None:
 
 
 def number(text: str, mark: str | None = ".") -> float:
-    """A finite number. `mark` is the table's decimal mark, which settles 1,234; None if it has no one mark."""
+    """A finite number. `mark` is the table's decimal mark, if it has just one: that settles 1,234."""
     text = tidy(text)
     if mark is None and _TWO_WAYS.fullmatch(text):
         raise ValueError("could have a decimal mark or a thousands separator; write it without separators")

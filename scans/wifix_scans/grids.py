@@ -5,7 +5,7 @@ import io
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wifix_scans.errors import FileError
 from wifix_scans.source import MAX_BYTES, TOO_BIG, Source
@@ -58,7 +58,7 @@ def _sheets(source: Source) -> list[Grid]:
     def rows(sheet_name: str) -> Iterator[Row]:
         try:
             sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=True)
-            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         except CalamineError as error:
             raise FileError(source.name, f"the sheet {sheet_name!r} cannot be read: {error}") from None
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
@@ -84,6 +84,6 @@ def _sheets(source: Source) -> list[Grid]:
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
-        # The exponent marks a true number, which cannot be taken for one with a thousands separator.
-        return str(int(cell)) if cell.is_integer() else f"{cell:.16e}"
+        text = repr(cell).removesuffix(".0")
+        return f"{text}0" if text[-4:-3] == "." else text  # so that 1.234 cannot pass for a thousand
     return str(getattr(cell, "value", cell))  # an error cell has its text as `value`

@@ -5,18 +5,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wifix_scans.cells import mac_in, tidy
-from wifix_scans.records import MAX_NAME
+from wifix_scans.records import MAX_NAME, ap_name
 
 # Headings in lower case, without punctuation or unit. Where a table has two of one role, the earlier counts.
 SYNONYMS = {
-    "x": "x posx xpos positionx xposition coordx xcoord xcoordinate locx locationx refx ecoord easting east",
-    "y": "y posy ypos positiony yposition coordy ycoord ycoordinate locy locationy refy ncoord northing north",
+    "x": "x ecoord easting",
+    "y": "y ncoord northing",
     "lon": "longitude lon lng long",
     "lat": "latitude lat",
-    "z": "z posz zpos positionz coordz zcoord",
-    "floor": "floor floorid floorno floornumber floornum floorlevel floorname flr storey story etage piso 楼层",
+    "z": "z",
+    "floor": "floor floorid floorno floornumber floornum floorlevel floorname flr storey story "
+    "etage étage stockwerk geschoss piso planta piano andar этаж 楼层",
     "building": "building buildingid buildingname bldg",
-    "device": "device deviceid devicename phone phoneid phonename devicemac clientmac client phonemodel model",
+    "device": "device deviceid devicename phone phoneid phonename devicemac clientmac client",
     "user": "user userid username surveyor",
     "t": "t timestamp unixtime unixtimestamp epoch datetime time ts scantime timeofday zeit 时间",
     "date": "date datum",
@@ -31,7 +32,13 @@ SYNONYMS = {
 }
 _ROLES = {word: (role, rank) for role, words in SYNONYMS.items() for rank, word in enumerate(words.split())}
 
-UNITS = "m|metres|meters|cm|mm|km|ft|feet|px|pixels|deg|degrees|°|s|sec|seconds|ms|millis|us|μs|ns|utc|dbm|db|%|mhz|ghz"
+UNITS = (
+    "m|metres|meters|cm|mm|km|ft|feet|px|pixels|deg|degrees|°"
+    "|s|sec|seconds|ms|millis|us|μs|ns|utc|dbm|db|%|mhz|ghz"
+)
+_OF_A_PLACE = "(?:pos|position|coord|[ck]oordinate|loc|location|local|map|ref|rp|true|real|actual|gt|label)*"
+_PLACE = re.compile(f"{_OF_A_PLACE}(x|y|z|floor){_OF_A_PLACE}")  # PosX, x_coord, true_floor
+_CHANNEL = re.compile(r"ch(annel)?[ _]?\d+|\d+ ?mhz", re.IGNORECASE)  # which may follow an address
 _UNIT = re.compile(rf"(.+?)(?:\s*[(\[](?:in )?([^()\[\]]*)[)\]]|(?: in |[\s_/]+)({UNITS}))", re.IGNORECASE)
 _NUMBERED_AP = re.compile(r"(w?ap|mac|b?ssid|rssi?|wifi|router|beacon)[\W_]*\d+", re.IGNORECASE)
 _SIGNAL = re.compile(r"(.*?)[\W_]*(?<![a-z])rssi?(?![a-z])(.*)", re.IGNORECASE)
@@ -59,9 +66,12 @@ def heading(text: str) -> Heading:
     split = _UNIT.fullmatch(text)
     name, unit = (split[1], (split[2] or split[3] or "").lower()) if split else (text, None)
     mac = mac_in(text)
-    if not mac and (known := _ROLES.get(re.sub(r"[\W_]", "", name.lower()))):
-        return Heading(text, known[0], unit, known[1])
-    if _OTHER_QUANTITY.search(text):
+    word = re.sub(r"[\W_]", "", name.lower())
+    if not mac and word in _ROLES:
+        return Heading(text, _ROLES[word][0], unit, _ROLES[word][1])
+    if place := _PLACE.fullmatch(word):
+        return Heading(text, place[1], unit, len(word))
+    if ap_name(text) != mac and _OTHER_QUANTITY.search(_CHANNEL.sub("", text) if mac else text):
         return Heading(text, "other")
     if mac:
         return Heading(text, "ap", unit, ap=mac)

@@ -6,7 +6,9 @@ from typing import Literal
 
 import msgspec
 
+from wifix_scans.cells import tidy
 from wifix_scans.errors import WifixError
+from wifix_scans.headings import SYNONYMS
 from wifix_scans.records import Name
 
 
@@ -37,6 +39,10 @@ class Hints(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     sheet: str | None = None
     only: str | None = None
     phone: Name | None = None
+
+    def columns(self) -> dict[str, str]:
+        """The role of each named column, by its heading in lower case."""
+        return {tidy(text).casefold(): role for role in SYNONYMS if (text := getattr(self, role, None))}
 
 
 def parse_hints(given: Mapping[str, object] | None) -> Hints:

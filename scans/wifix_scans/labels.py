@@ -1,7 +1,6 @@
 """Who made each scan of a table, when and where."""
 
-import statistics
-import unicodedata
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, pairwise
@@ -62,7 +61,7 @@ def read_times(table: Table, rows: Rows) -> list[float | None]:
     serial_dates = (
         len(known) > 1 and unit is None and known[0] > 36_526 and known[-1] < 73_050
     )  # 2000 to 2099
-    if serial_dates and statistics.median(b - a for a, b in pairwise(known)) < 0.0009:
+    if serial_dates and min(b - a for a, b in pairwise(known)) < 0.0009:
         raise table.error(
             f"column {table.title(at)} looks like a spreadsheet's count of days; format it as date and time, "
             "or add (s) to its heading if it counts seconds"
@@ -71,9 +70,10 @@ def read_times(table: Table, rows: Rows) -> list[float | None]:
 
 
 def _name(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).strip()
-    whole, _, decimals = text.partition(".")
-    return whole if whole.isdecimal() and tidy(decimals) == "0" else text  # pandas saves 13 as 13.0
+    text = tidy(text)
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", text):
+        raise ValueError("is a long number that a spreadsheet has rounded; import the column as text")
+    return text[:-2] if re.fullmatch(r"\d+\.0", text) else text  # pandas saves 13 as 13.0
 
 
 def _devices(table: Table, rows: Rows) -> list[str]:
@@ -82,6 +82,11 @@ def _devices(table: Table, rows: Rows) -> list[str]:
     users = defaultdict(set)
     for phone, user in set(pairs):
         users[phone].add(user)
+    spellings: dict[str, str] = {}
+    for phone in sorted(filter(None, users)):
+        if (other := spellings.setdefault(phone.casefold().rstrip("."), phone)) != phone:
+            line = max(rows[[p for p, _ in pairs].index(name)][0] for name in (phone, other))
+            raise table.error(f"{other!r} and {phone!r} could be one device or two; rename one", line)
     return [f"{p}-{u}" if p and u and len(users[p]) > 1 else p or u or UNNAMED for p, u in pairs]
 
 

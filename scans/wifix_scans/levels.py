@@ -81,7 +81,7 @@ class Levels(dict[str, float | None]):
             level = 0 if value == 0 and self.zero_is_heard else None
         elif value > 0:
             raise ValueError(
-                "is not a level in dBm. Say --column levels=percent or levels=positive (dBm without the sign), "
+                "is not a level in dBm. Say --column levels=percent, levels=positive if it lacks the sign, "
                 f"unheard={value:g} if it means not heard, or skip=NAME if the column is no signal"
             )
         else:
@@ -99,24 +99,18 @@ def _fill(table: Table, heard: dict[float, int], cells: int, *, marked: bool) ->
     Real levels thin out smoothly towards the weak end, so a fill stands out as a spike. A table that is
     `marked` in another way needs no fill, and its -100 is a reading.
     """
-    weak = [value for value in heard if value <= FILLS]
-    if not weak:
-        return None
-    value = max(weak, key=lambda value: (heard[value], -value))
-    count = heard[value]
-    nearby = max((n for other, n in heard.items() if other != value and abs(other - value) <= 5), default=0)
-    spike, common = count > 3 * nearby, count >= max(10, cells / 10)
-    usual = value <= -100 and value % 5 == 0
-    if not marked and (spike or value <= -110) and usual:
-        return value
-    if (
-        spike
-        and common
-        and not (marked and value > -100)
-        or (not marked and usual and count > max(4, 2 * nearby))
-    ):
-        raise table.error(
-            f'{value:g} stands in {count:,} of {cells:,} cells and could be a reading or mean "not heard"; '
-            f"say --column unheard={value:g} or --column unheard=none"
-        )
+    weak = sorted(value for value in heard if value <= FILLS)
+    for value in (max(weak, key=heard.__getitem__), weak[0]) if weak else ():
+        count = heard[value]
+        nearby = max((heard[other] for other in heard if 0 < abs(other - value) <= 5), default=0)
+        spike = count > 3 * nearby
+        likely = not marked and value <= -100 and value % 5 == 0
+        if likely and (spike or value <= -110):
+            return value
+        everywhere = spike and count >= max(10, cells / 10) and (value <= -100 or not marked)
+        if everywhere or (likely and count > max(4, 2 * nearby)):
+            raise table.error(
+                f'{value:g} is in {count:,} of {cells:,} cells and may be a reading or mean "not heard"; '
+                f"say --column unheard={value:g} or --column unheard=none"
+            )
     return None

@@ -25,7 +25,7 @@ class Point(NamedTuple):
 def read_aps(
     path: str | Path, columns: Mapping[str, object] | None = None
 ) -> dict[str, tuple[float, float, int]]:
-    """x, y and floor by access point, from a table such as `bssid,x,y,floor`. A row with no place is left out."""
+    """x, y and floor by access point, from a table `bssid,x,y,floor`. A row with no place is left out."""
     table, rows = _open(load(path), parse_hints(columns), "bssid,x,y,floor")
     if "point" in table.column:
         table.column.setdefault("bssid", table.column["point"])
@@ -61,11 +61,11 @@ def read_ap_names(path: str | Path) -> set[str]:
         source = load(path)
     except EmptyFileError:
         return set()
-    table = Table(source, Hints(), ragged=True) if source.is_workbook or _has_header(source) else None
-    if table:
+    if source.is_workbook or _has_header(source):
+        table = Table(source, Hints(), ragged=True)
         table.require("bssid")
         return {name for name in table.values("bssid", list(table.rows), access_point) if name}
-    names = set()
+    names: set[str] = set()
     for number, line in enumerate(lines(source), 1):
         cells = [text for cell in _cells(line.partition("#")[0]) if (text := cell.strip("`"))]
         macs = [mac for cell in cells for mac in map(mac_in, [cell, *cell.split()]) if mac]

@@ -1,12 +1,13 @@
 """Long tables: a row for each reading."""
 
-import unicodedata
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from wifix_scans.cells import access_point, is_blank, number
+from wifix_scans.cells import access_point, is_blank, number, tidy
 from wifix_scans.labels import Readings, label, read_times
 from wifix_scans.levels import Levels
 from wifix_scans.records import Scan
@@ -17,7 +18,8 @@ SAME_SCAN_S = 1.0  # some loggers stamp each reading as they write it
 
 
 def read_long(table: Table) -> list[Scan]:
-    rows = list(table.rows)
+    rows = [(line, tuple(map(sys.intern, cells))) for line, cells in table.rows]  # most texts repeat
+    table.report_unread(())
     fields = _fields(table, rows)
     bssid, rssi = fields["bssid"], fields["rssi"]
     for (line, _), name, level in zip(rows, bssid, rssi, strict=True):
@@ -54,7 +56,7 @@ def _fields(table: Table, rows: Rows) -> dict[str, list[Any]]:
         mark, per_second = table.decimal_mark(rows, "age", "x", "y"), SECONDS.get(table.unit("age") or "s", 1)
         fields["age"] = table.values("age", rows, lambda text: number(text, mark) / per_second)
     if "ssid" in column and column["ssid"] != column["bssid"]:
-        fields["ssid"] = [cells[column["ssid"]] for _, cells in rows]
+        fields["ssid"] = [cells[column["ssid"]].strip() for _, cells in rows]
     return fields
 
 
@@ -102,12 +104,13 @@ def _continues(texts: list[str], before: list[str]) -> bool:
     return all(text == earlier or is_blank(text) for text, earlier in zip(texts, before, strict=True))
 
 
+@lru_cache(maxsize=1 << 14)
 def _spelling(text: str) -> Hashable:
-    """The same for 2 and 2.0."""
+    """The same for 2, 2.0 and 2,00."""
     try:
-        return text.strip() if len(text) > 15 and text.isdecimal() else float(text.replace(",", "."))
+        return int(text) if text.isdecimal() else number(text)  # a long id does not fit a float
     except ValueError:
-        return unicodedata.normalize("NFC", text).strip()
+        return tidy(text)
 
 
 def _split(group: list[int], bssid: list[str | None], timed: bool) -> list[list[int]]:

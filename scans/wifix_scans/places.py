@@ -92,8 +92,8 @@ def _from_degrees(table: Table, points: list[tuple[float, float]]) -> list[tuple
     # The origin is the user's to give: a survey and its test scans must have the same one.
     if not table.hints.origin:
         raise table.error(
-            "the coordinates look like degrees, and wifix works in metres. Give the latitude and longitude to "
-            f"measure from, the same for all of the site's files: --column origin={points[0][1]:.4f},"
+            "the coordinates look like degrees, and wifix works in metres. Give the latitude and longitude "
+            f"to measure from, the same for all the site's files: --column origin={points[0][1]:.4f},"
             f"{points[0][0]:.4f}. If they are metres, say --column unit=m"
         )
     try:

@@ -1,7 +1,9 @@
 """Every supported file, as scans."""
 
+import gc
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from wifix_scans.errors import EmptyFileError
@@ -18,10 +20,10 @@ log = logging.getLogger(__name__)
 
 
 def read(path: str | Path, columns: Mapping[str, object] | None = None) -> list[Scan]:
-    """The scans in a recording, a wide or long table (CSV, TSV, xlsx) or a saved Android dump, gzipped or not.
+    """The scans in a recording, a wide or long table (CSV, TSV, xlsx) or an Android dump, gzipped or not.
 
     `columns` explains a table as `--column` does, for example `{"x": "Easting", "unheard": -100}`.
-    A file that is damaged or could be read in two ways raises `FileError`, which names the line and the cause.
+    A file that is damaged or could be read in two ways raises `FileError`, with the line and the cause.
     """
     return read_all([path], columns)
 
@@ -29,7 +31,8 @@ def read(path: str | Path, columns: Mapping[str, object] | None = None) -> list[
 def read_all(paths: Iterable[str | Path], columns: Mapping[str, object] | None = None) -> list[Scan]:
     """The scans of several files, in order."""
     hints = parse_hints(columns)
-    scans = [scan for path in paths for scan in _read(load(path), hints)]
+    with _no_collection():
+        scans = [scan for path in paths for scan in _read(load(path), hints)]
     apart = 0
     for number, scan in enumerate(scans, 1):
         if scan.device == UNNAMED and hints.phone:
@@ -44,6 +47,18 @@ def read_all(paths: Iterable[str | Path], columns: Mapping[str, object] | None =
             apart,
         )
     return scans
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Reading makes millions of lists and no cycles; looking for cycles would take up to half its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _read(source: Source, hints: Hints) -> list[Scan]:

@@ -6,13 +6,14 @@ import re
 import msgspec
 
 from wifix_scans.errors import FileError
+from wifix_scans.headings import heading
 from wifix_scans.records import Scan
 from wifix_scans.source import Source
 from wifix_scans.times import parse_time
 
 log = logging.getLogger(__name__)
 
-_START = re.compile(rb"\s*(?:(?:#|```).*\s*){0,100}(\[\s*)?\{")
+_START = re.compile(rb"\s*+(?:(?:#|//|```).*+\s*+){0,100}(\[\s*+)?\{.*")
 _FAULTS = (ValueError, RecursionError)  # msgspec's errors are ValueErrors
 _decoder = msgspec.json.Decoder(Scan)
 
@@ -30,9 +31,12 @@ def read_recording(source: Source) -> list[Scan] | None:
         except _FAULTS as error:
             raise FileError(source.name, f"is not a JSON array of scans: {error}") from None
     try:
-        return _decoder.decode_lines(source.data)
+        scans = _decoder.decode_lines(source.data)
+        if start[0].rstrip().endswith(b"}"):
+            _lenient(msgspec.json.decode(start[0]))  # the first line shows any misnamed key
     except _FAULTS:
         return _line_by_line(source)
+    return scans if all((scan.x is None) == (scan.y is None) for scan in scans) else _line_by_line(source)
 
 
 def _line_by_line(source: Source) -> list[Scan]:
@@ -40,7 +44,7 @@ def _line_by_line(source: Source) -> list[Scan]:
     scans = []
     lines = source.data.splitlines(keepends=True)
     for number, line in enumerate(lines, 1):
-        if line.isspace() or line.startswith((b"#", b"```")):
+        if line.isspace() or line.startswith((b"#", b"//", b"```")):
             continue
         try:
             fields = msgspec.json.decode(line)
@@ -58,6 +62,14 @@ def _line_by_line(source: Source) -> list[Scan]:
 
 def _lenient(fields: object) -> Scan:
     """Numbers may be text, and `t` may be in milliseconds or ISO 8601."""
-    if isinstance(fields, dict) and isinstance(fields.get("t"), str | int | float):
-        fields["t"] = parse_time(str(fields["t"]))
-    return msgspec.convert(fields, Scan, strict=False)
+    if isinstance(fields, dict):
+        for key in fields.keys() - set(Scan.__struct_fields__):
+            meant = heading(key).role
+            if meant in ("device", "t", "x", "y", "floor") and meant not in fields:
+                raise ValueError(f"the key {key!r} would be ignored; call it `{meant}`")
+        if isinstance(fields.get("t"), str | int | float):
+            fields["t"] = parse_time(str(fields["t"]))
+    scan = msgspec.convert(fields, Scan, strict=False)
+    if (scan.x is None) != (scan.y is None):
+        raise ValueError("it has only one of `x` and `y`")
+    return scan

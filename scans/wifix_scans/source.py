@@ -6,7 +6,7 @@ import io
 import logging
 import sys
 import zlib
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,14 +63,13 @@ def _gunzip(name: str, packed: bytes) -> bytes:
 
 
 def _utf8(name: str, data: bytes) -> bytes:
-    try:
-        # Not final: a crash can cut a recording off inside a character.
-        data.isascii() or codecs.utf_8_decode(data, "strict", False)
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+    if b"\0" not in data[:2]:  # as UTF-16 without a byte-order mark has
+        with suppress(UnicodeDecodeError):
+            codecs.utf_8_decode(data, "strict", False)  # not final: a crash can cut a character in two
+            return data.removeprefix(codecs.BOM_UTF8)
+    from charset_normalizer import from_bytes
 
-        text = from_bytes(data).best()
-        if text is None:
-            raise FileError(name, "is not text; wifix reads recordings, CSV, TSV, xlsx and dumps") from None
-        data = str(text).encode()
-    return data.removeprefix(codecs.BOM_UTF8)
+    text = from_bytes(data).best()
+    if text is None:
+        raise FileError(name, "is not text; wifix reads recordings, CSV, TSV, xlsx (not xls) and dumps")
+    return str(text).encode()

@@ -1,54 +1,38 @@
-"""A table found in a file: its header, what each column holds, and its rows."""
+"""A table: what each column holds, and its rows."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from wifix_scans.cells import decimal_mark, is_blank, tidy
-from wifix_scans.errors import EmptyFileError, FileError
-from wifix_scans.grids import Grid, Row, grids
-from wifix_scans.headings import SYNONYMS, UNITS, Heading, heading
+from wifix_scans.cells import decimal_mark, is_blank
+from wifix_scans.errors import FileError
+from wifix_scans.grids import Row
+from wifix_scans.header import find_header, units
+from wifix_scans.headings import SYNONYMS, heading
 from wifix_scans.hints import Hints, matches
 from wifix_scans.source import Source
 
-MAX_TITLE_ROWS = 100
-MAX_COLUMNS = 50_000
-SAMPLE_CELLS = 1_000_000  # what the table's habits, such as its mark for "not heard", are learnt from
+SAMPLE_CELLS = 500_000  # what the table's habits, such as its mark for "not heard", are learnt from
+SUMMARIES = frozenset(["total", "grand total", "sum", "average", "mean"])  # rows that are no data
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Rows = Sequence[tuple[int, Sequence[str] | Mapping[int, str]]]  # a row may keep only some of its cells
 
 
-class _Start(NamedTuple):
-    """Where a table could start, and how many of its headings are known."""
-
-    known: int
-    width: int
-    grid: Grid
-    top: list[Row]
-    at: int
-    rest: Iterator[Row]
-
-
 class Table:
     def __init__(self, source: Source, hints: Hints, *, ragged: bool = False) -> None:
         """With `ragged`, any row may stop short of the last columns."""
-        start = _best_start(source, hints)
-        self.name, self.hints, self.separator = start.grid.name, hints, start.grid.separator
-        self.line, self._header = start.top[start.at]
-        if len(self._header) > MAX_COLUMNS:
-            raise self.error(f"has more than the limit of {MAX_COLUMNS:,} columns")
+        grid, self.line, self._header, _, below = find_header(source, hints)
+        self.name, self.separator, self.hints = grid.name, grid.separator, hints
         self.headings = [heading(text) for text in self._header]
-        if start.at:  # a heading merged over two rows is saved in the upper one
-            for i, text in enumerate(start.top[start.at - 1][1][: len(self.headings)]):
-                if not self.headings[i].text and heading(text).role in SYNONYMS:
-                    self.headings[i] = heading(text)
-        below = chain(start.top[start.at + 1 :], start.rest)
-        head = list(islice(below, SAMPLE_CELLS // len(self._header) // 10 * 10 + 1))
-        if head and all(is_blank(text) or _unit(text) for text in head[0][1]):
-            for i, text in enumerate(head.pop(0)[1][: len(self.headings)]):
-                self.headings[i] = self.headings[i]._replace(unit=_unit(text) or self.headings[i].unit)
+        head = list(islice(below, SAMPLE_CELLS // len(self._header)))
+        if head and (row := units(head[0][1])):
+            del head[0]
+            for i, (h, unit) in enumerate(zip(self.headings, row, strict=False)):
+                self.headings[i] = h._replace(unit=unit or h.unit)
         # Some programs leave out a row's empty cells at the end. In any other file a short row has lost one.
         short = sum(len(cells) < len(self._header) for _, cells in head)
         self._ragged = ragged or (short > 1 and all(cells[-1] for _, cells in head))
@@ -76,6 +60,19 @@ class Table:
                     f"no column is known as {role} among {found}; name it by --column {role}=NAME"
                 )
 
+    def report_unread(self, levels: Collection[int]) -> None:
+        """Name the columns that nothing is read from, since one of them may be the floor in other words."""
+        unread = [
+            self.title(i)
+            for i, h in enumerate(self.headings)
+            if h.text
+            and i not in levels
+            and i not in self.column.values()
+            and not matches(h.text, self.hints.skip)
+        ]
+        if unread:
+            log.info("%s: not reading %s%s", self.name, ", ".join(unread[:8]), ", …" * (len(unread) > 8))
+
     def values(self, role: str, rows: Rows, parse: Callable[[str], T]) -> list[T | None]:
         """A column's cells as values, None where blank. Each different text is parsed once."""
         if role not in self.column:
@@ -100,7 +97,8 @@ class Table:
         width = len(self._header)
         named = max(i for i, h in enumerate(self.headings) if h.text or not i) + 1
         for line, cells in rows:
-            if cells == self._header or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
+            comment = cells[0].startswith(("#", "```")) and not any(cells[1:])
+            if comment or cells == self._header or cells[0].lower() in SUMMARIES:
                 continue
             if len(cells) != width:
                 if any(cells[width:]) or (len(cells) < named and not self._ragged):
@@ -112,7 +110,7 @@ class Table:
             yield line, cells
 
     def _assign_roles(self) -> dict[str, int]:
-        named = _named(self.hints)
+        named = self.hints.columns()
         for i, h in enumerate(self.headings):
             role = named.get(h.text.casefold(), "other" if h.role in named.values() else h.role)
             role = "ap" if matches(h.text, self.hints.ap) else role
@@ -128,56 +126,6 @@ class Table:
         return column
 
     def check_named(self) -> None:
-        for text, role in _named(self.hints).items():
+        for text, role in self.hints.columns().items():
             if role not in self.column:
                 raise self.error(f"has no column {text!r}, which --column {role} names")
-
-
-def _named(hints: Hints) -> dict[str, str]:
-    return {tidy(text).casefold(): role for role in SYNONYMS if (text := getattr(hints, role, None))}
-
-
-def _unit(text: str) -> str | None:
-    found = re.fullmatch(rf"[(\[]?({UNITS})[)\]]?", tidy(text).lower())
-    return found[1] if found else None
-
-
-def _best_start(source: Source, hints: Hints) -> _Start:
-    """The row, under any separator or in any sheet, that has the most known headings."""
-    named = _named(hints)
-    starts: list[_Start] = []
-    faults = []
-    for grid in grids(source):
-        if grid.sheet and hints.sheet and grid.sheet.casefold() != hints.sheet.casefold():
-            continue
-        if grid.separator == " " and any(start.width > 1 and start.known for start in starts):
-            continue
-        rows = (row for row in grid.rows() if any(map(str.strip, row[1])))
-        top: list[Row] = []
-        try:
-            top.extend(islice(rows, MAX_TITLE_ROWS))
-        except FileError as fault:  # as a wrong separator can cause
-            faults.append(fault)
-            rows = _failing(fault)
-        found = []
-        for at, (_, cells) in enumerate(top):
-            texts = [text for text in cells[: MAX_COLUMNS + 1] if text]
-            if not any(re.match(r"-\d", text) for text in texts):  # which no header has
-                known = sum(bool(heading(text).role or tidy(text).casefold() in named) for text in texts)
-                found.append(_Start(known, len(texts), grid, top, at, rows))
-        if top:
-            starts.append(max(found, key=lambda start: start[:2], default=_Start(-1, 0, grid, top, 0, rows)))
-    if not starts:
-        if hints.sheet and source.is_workbook:
-            raise FileError(source.name, f"has no sheet {hints.sheet!r} with anything in it")
-        raise faults[0] if faults else EmptyFileError(source.name, "the file is empty")
-    best = max(starts, key=lambda start: start[:2])
-    alike = [start.grid.sheet for start in starts if start.grid.sheet and 2 * start.known > best.known > 1]
-    if len(alike) > 1:
-        raise FileError(source.name, f"the sheets {alike} all hold tables; pick one by --column sheet=NAME")
-    return best
-
-
-def _failing(fault: FileError) -> Iterator[Row]:
-    raise fault
-    yield

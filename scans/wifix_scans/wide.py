@@ -9,6 +9,7 @@ from wifix_scans.table import Table
 
 def read_wide(table: Table) -> list[Scan]:
     names = _access_points(table)
+    table.report_unread(names)
     levels = Levels(table, list(names), wide=True)
     kept = set(table.column.values())
     rows, readings = [], list[Readings]()
@@ -31,12 +32,12 @@ def read_wide(table: Table) -> list[Scan]:
 
 
 def _access_points(table: Table) -> dict[int, str]:
-    """The columns of levels, and their access points: known by their headings or, if none is, by their values."""
+    """The columns of levels and their access points: known by heading or, if none is, by their values."""
     columns = [i for i, h in enumerate(table.headings) if h.role == "ap"]
     unknown = {
         i: look_like_levels([cells[i] for _, cells in table.sample])
         for i, h in enumerate(table.headings)
-        if h.role is None and not table.hints.ap
+        if h.role in (None, "point") and not table.hints.ap
     }
     if not columns:
         if not any(unknown.values()):

@@ -14,9 +14,9 @@ Columns = Annotated[
     typer.Option(
         "--column",
         metavar="KEY=VALUE",
-        help="Explain a table, as in `x=Easting`; repeatable. To name columns: x, y, floor, building, device, "
-        "t, scan, bssid, rssi, mhz, age, ssid, ap, skip. To say how to read them: unheard, levels, unit, "
-        "origin, dates, sheet, only, phone.",
+        help="Explain a table, as in `x=Easting`; repeatable. To name columns: x, y, floor, building, "
+        "device, t, scan, bssid, rssi, mhz, age, ssid, ap, skip. To say how to read them: unheard, levels, "
+        "unit, origin, dates, sheet, only, phone.",
     ),
 ]
 
