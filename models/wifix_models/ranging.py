@@ -15,6 +15,7 @@ from wifix_models.kernels import gaussian
 from wifix_models.windows import Windows
 from wifix_scans.errors import WifixError
 
+MODELS = ("lssvm", "spm", "bpm")
 CELLS = {"mean": 200, "log-mean": 200, "std": 12}  # the features, and the grid's size along each
 DEFAULT_FEATURES = ("mean", "log-mean")
 SAMPLES = 1500  # as in the paper; the cost of training is cubic in this
@@ -48,6 +49,16 @@ def true_distances(windows: Windows, places: Floats, ap_places: Floats) -> Float
     return metres
 
 
+def fit(
+    model: str, windows: Windows, distances: Floats, features: Sequence[str] = DEFAULT_FEATURES, seed: int = 0
+) -> Ranger:
+    if model not in MODELS:
+        raise WifixError(f"the ranging model must be one of {', '.join(MODELS)}, not {model!r}")
+    if model == "lssvm":
+        return fit_lssvm(windows, distances, features, seed)
+    return fit_log_distance(windows, distances, breakpoint=model == "bpm")
+
+
 def fit_lssvm(
     windows: Windows, distances: Floats, features: Sequence[str] = DEFAULT_FEATURES, seed: int = 0
 ) -> Ranger:
@@ -70,22 +81,19 @@ def fit_lssvm(
 
 
 def fit_log_distance(windows: Windows, distances: Floats, breakpoint: bool) -> Ranger:
-    """SPM: the level falls along one line in log(distance). BPM: along two, which meet at a fitted distance."""
-    logs = np.log10(np.maximum(distances, 0.5))
+    """SPM: log(distance) is one line in the level. BPM: two, which meet at the level that fits best."""
+    logs, axis = np.log10(np.maximum(distances, 0.5)), _axis(windows.mean, "mean")
 
-    def fitted(bend: float) -> tuple[float, Floats, Floats]:
-        def terms(at: Floats) -> Floats:
-            return np.column_stack([np.ones(len(at)), at, np.maximum(at - bend, 0)])
+    def fitted(bend: float) -> tuple[float, Floats]:
+        seen, wanted = (
+            np.column_stack([np.ones(len(level)), level, np.maximum(bend - level, 0)])
+            for level in (windows.mean, axis)
+        )
+        line = np.linalg.lstsq(seen, logs)[0]
+        return float(((seen @ line - logs) ** 2).sum()), 10 ** (wanted @ line)
 
-        line = np.linalg.lstsq(terms(logs), windows.mean)[0]
-        knots = np.array([logs.min(), bend, logs.max()])
-        return float(((terms(logs) @ line - windows.mean) ** 2).sum()), knots, terms(knots) @ line
-
-    bends = np.quantile(logs, np.linspace(0.1, 0.9, 9) if breakpoint else [1.0])
-    _, knots, levels = min(map(fitted, bends), key=lambda fit: fit[0])
-    axis = _axis(windows.mean, "mean")
-    falling = np.minimum.accumulate(levels)  # only a line that never rises can be read backwards
-    return _ranger(["mean"], [axis], 10 ** np.interp(-axis, -falling, knots))
+    bends = np.quantile(windows.mean, np.linspace(0.1, 0.9, 9)) if breakpoint else [-np.inf]
+    return _ranger(["mean"], [axis], min(map(fitted, bends), key=lambda fit: fit[0])[1])
 
 
 def _values(windows: Windows, features: Sequence[str]) -> list[Floats]:
