@@ -23,6 +23,9 @@ class Running(msgspec.Struct):
     model: str
     layout: str
 
+    def variables(self) -> dict[str, str]:
+        return {f"WIFIX_{name.upper()}": getattr(self, name) for name in ("mqtt", "redis", "site", "prefix")}
+
 
 def folder() -> Path:
     return Path(os.environ.get("WIFIX_HOME") or platformdirs.user_data_path("wifix")).expanduser().absolute()

@@ -5,15 +5,14 @@ import hashlib
 import os
 import secrets
 import shutil
-import signal
 import subprocess
 import sys
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from pathlib import Path
 from typing import Self
 
-from wifix.stack.process import LOOPBACK, Child, free_port, is_listening
+from wifix.stack.process import LOOPBACK, Child, Service, free_port, is_listening
 from wifix_scans.errors import WifixError
 
 START_S = 60
@@ -24,13 +23,13 @@ INSTALL = """\
 
 
 def find_program(*names: str) -> str | None:
-    """Look on PATH, beside this Python, and in the `sbin` folders that hold Mosquitto but are seldom on PATH."""
+    """Look on PATH, beside this Python, and in the `sbin` folders where Mosquitto often is."""
     folders = [*os.get_exec_path(), f"{sys.prefix}/bin", f"{sys.prefix}/servers/bin"]
     path = os.pathsep.join([*folders, *(str(Path(folder).parent / "sbin") for folder in folders)])
     return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
 
 
-class Server(ABC):
+class Server(Service):
     """`settings` replace the tuned lines of configuration: "" gives the server's own defaults."""
 
     programs: tuple[str, ...]
@@ -43,8 +42,8 @@ class Server(ABC):
     ) -> None:
         self.folder, self.port, self.password = folder, port or free_port(), password
         self.settings = self.tuned if settings is None else settings
-        self.log = folder / f"{self.programs[0]}.log"
-        self.process: Child | None = None
+        self.name = self.programs[0]
+        self.log = folder / f"{self.name}.log"
 
     @property
     def url(self) -> str:
@@ -72,27 +71,13 @@ class Server(ABC):
             )
         deadline = time.monotonic() + START_S
         while not is_listening(self.port):
-            if self.process.poll() is not None or time.monotonic() > deadline:
+            if not self.alive or time.monotonic() > deadline:
                 self.kill()
                 raise WifixError(
-                    f"{self.programs[0]} did not start:\n{self.log.read_text(errors='replace')[-1000:]}"
+                    f"{self.name} did not start:\n{self.log.read_text(errors='replace')[-1000:]}"
                 )
             time.sleep(0.01)
         return self
-
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
-        if self.process:
-            self.process.stop(how)
-            self.process = None
-
-    def kill(self) -> None:
-        self.stop(signal.SIGKILL)
-
-    def __enter__(self) -> Self:
-        return self.start()
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
     def _write(self, name: str, *lines: str) -> str:
         (self.folder / name).touch(0o600)
@@ -127,7 +112,7 @@ connection_messages false
 
 
 def password_line(user: str, password: str) -> str:
-    """What `mosquitto_passwd` writes; that program would show the password to other users in its arguments."""
+    """What `mosquitto_passwd` writes; as that program's argument, others could see the password."""
     salt = secrets.token_bytes(12)
     digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, 101)
     return f"{user}:$7$101${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"
