@@ -1,0 +1,42 @@
+"""The names of a site's Redis keys and channels.
+
+Devices are spread over buckets. A bucket's keys share a hash tag, so that one script can change them together
+on Redis Cluster too. Inside Redis a device always goes by its escaped name.
+"""
+
+from typing import NamedTuple
+from zlib import crc32
+
+from wifix_scans.wire import escape
+
+BUCKETS = 16  # part of the stored form
+
+
+class Bucket(NamedTuple):
+    latest: str  # hash: device → its live position as JSON, with `seen`
+    states: str  # hash: device → the engine's state
+    due: str  # sorted set: when each device falls silent, or expires
+    oldest: str  # sorted set: when the oldest entry of each device's history arrived
+    history: str  # followed by a device: sorted set of entries by `t`
+
+
+class Keys:
+    def __init__(self, site: str, prefix: str) -> None:
+        self.root = f"{prefix}:{escape(site)}:"
+        self.leases = f"{self.root}workers"
+        self.buckets = [
+            Bucket(
+                *(
+                    f"{self.root}{{{number}}}:{kind}"
+                    for kind in ("latest", "states", "due", "oldest", "history:")
+                )
+            )
+            for number in range(BUCKETS)
+        ]
+
+    def bucket(self, name: str) -> Bucket:
+        return self.buckets[crc32(name.encode()) % BUCKETS]
+
+    def channel(self, kind: str, name: str = "") -> str:
+        """Where a device's `position` or `event` is published."""
+        return f"{self.root}{kind}:{name}"

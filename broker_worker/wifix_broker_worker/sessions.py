@@ -1,0 +1,178 @@
+"""A worker's sessions on the broker: its own, and for a while that of a worker that has gone."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from threading import Event
+
+from wifix_broker_worker.link import Link
+from wifix_broker_worker.outage import Outage
+from wifix_broker_worker.settings import Settings
+from wifix_broker_worker.slots import LEASE_S, Slots
+from wifix_scans.mqtt import BrokerAwayError, BrokerError, HandshakeError, redact
+from wifix_scans.wire import Topics, escape
+
+log = logging.getLogger(__name__)
+
+UNLISTED_SLOTS = 16  # looked at when Redis lists none, in case it has lost the list
+
+
+class Sessions:
+    def __init__(self, settings: Settings, slots: Slots, stopping: Event) -> None:
+        self._settings, self._slots, self._stopping = settings, slots, stopping
+        self._name = settings.client_id or f"{settings.prefix}-{escape(settings.site)}"
+        self._plain = Topics(settings.site, settings.prefix).of("scans")
+        self._shared = f"$share/wifix/{self._plain}"
+        self._version_5: bool | None = False if settings.share is False else None
+        self._known: set[int] = set()  # slots that may have a session
+        self._orphan: int | None = None
+        self.outage = Outage(f"the MQTT broker at {redact(settings.mqtt)}")
+        self.links: dict[int, Link] = {}
+        self.slot: int | None = None
+        self.topic = ""  # the filter in use
+
+    @property
+    def own(self) -> Link | None:
+        return None if self.slot is None else self.links.get(self.slot)
+
+    def each(self, action: Callable[[Link], object]) -> None:
+        for slot, link in list(self.links.items()):
+            with self._guard(slot):
+                action(link)
+
+    def with_own(self, action: Callable[[Link], object]) -> None:
+        if self.slot is not None and self.own:
+            with self._guard(self.slot):
+                action(self.own)
+
+    def keep(self, model: str) -> None:
+        """Hold a slot and be subscribed in it. Call this several times within a lease."""
+        if self.slot is not None and not self._slots.hold(self.slot, model if self.own else None):
+            log.warning("another worker has taken over slot %d", self.slot)
+            self._close(self.slot)
+            self.slot = None
+        if self.slot is None:
+            self.slot = self._claim()
+        if not self.own:
+            with self._guard(self.slot):
+                self._join(self.slot)
+                self._slots.hold(self.slot, model)
+                self.outage.end()
+
+    def reserve(self) -> None:
+        """With no Redis to give out slots, see that there is a session in which scans can wait."""
+        if not self.topic:
+            with self._guard(0):
+                self._join(0)
+                self._known.add(0)
+                self._close(0)
+
+    def tend_orphans(self) -> None:
+        """Empty and delete the sessions that have no worker, one at a time."""
+        held, lapsed = self._slots.listed()
+        self._known.update(lease.slot for lease in held + lapsed)
+        if self._orphan in self.links:
+            self._finish(self._orphan)
+        for slot in sorted(self._known - {lease.slot for lease in held}):
+            if self.own and len(self.links) == 1 and self._slots.hold(slot):
+                with self._guard(slot):
+                    link, self._orphan = self._open(slot), slot
+                    link.unsubscribe(self._plain, self._shared)
+                    if link.resumed:
+                        log.info("taking over the scans that wait for slot %d", slot)
+                    else:
+                        self._finish(slot)
+
+    def leave(self) -> bool:
+        """Unsubscribe if another worker stays, and say so. The last one's session collects scans for the next."""
+        if self.slot is None or not self._slots.hold(self.slot) or not self._slots.serving():
+            return False
+        self.with_own(lambda link: link.unsubscribe(self.topic))
+        return True
+
+    def close(self) -> None:
+        slots = {*self.links, self.slot}
+        for slot in list(self.links):
+            with suppress(BrokerError):
+                self.links[
+                    slot
+                ].round_trip()  # closing with bytes unread could lose the last acknowledgements
+            self._close(slot)
+        for held in slots:
+            if held is not None:
+                self._slots.hold(held, seconds=0)
+
+    def _claim(self) -> int:
+        """A dead worker's slot if there is one, so that a restarted worker gets its scans in their order."""
+        held, lapsed = self._slots.listed()
+        if not held and not lapsed:
+            self._known.update(range(UNLISTED_SLOTS))
+        unproven = {(lease.slot, lease.until) for lease in held}
+        deadline = time.monotonic() + 2 * LEASE_S
+        while unproven and not lapsed and time.monotonic() < deadline and not self._stopping.wait(0.1):
+            held, lapsed = self._slots.listed()  # the living renew their leases
+            unproven &= {(lease.slot, lease.until) for lease in held}
+        return next(
+            slot
+            for slots in ([lease.slot for lease in lapsed], count())
+            for slot in slots
+            if self._slots.hold(slot)
+        )
+
+    def _join(self, slot: int) -> None:
+        link, wish = self._open(slot), self._settings.share
+        shared = (link.can_share if wish is None else wish) and link.subscribe(self._shared)
+        if not shared and (wish or not link.subscribe(self._plain)):
+            topic = self._shared if wish else self._plain
+            raise BrokerError(f"{self.outage.server} does not let this user subscribe to {topic} at QoS 1")
+        if link.resumed and link.can_share:
+            link.unsubscribe(self._plain if shared else self._shared)  # left by a worker with other settings
+        self.topic = self._shared if shared else self._plain
+
+    def _finish(self, slot: int) -> None:
+        with self._guard(slot):
+            link = self.links[slot]
+            if not self._slots.hold(slot):
+                self._close(slot)
+                return
+            if link.idle:
+                link.round_trip()
+            if link.idle:
+                self._close(slot)
+                self._open(slot, persistent=False)
+                self._close(slot)
+                self._slots.remove(slot)
+                self._known.discard(slot)
+
+    def _open(self, slot: int, persistent: bool = True) -> Link:
+        url, client_id = self._settings.mqtt, f"{self._name}-{slot}"
+        try:
+            link = Link(url, client_id, version := self._version_5 is not False, persistent)
+        except HandshakeError:
+            if self._version_5 is not None:
+                raise
+            link = Link(url, client_id, version := False, persistent)
+        self._version_5, self.links[slot] = version, link
+        return link
+
+    def _close(self, slot: int) -> None:
+        if link := self.links.pop(slot, None):
+            link.close()
+
+    @contextmanager
+    def _guard(self, slot: int) -> Iterator[None]:
+        """Drop a link that fails. The broker sends again what was not acknowledged."""
+        try:
+            yield
+        except BrokerError as error:
+            self._close(slot)
+            if self.slot in (slot, None):
+                if not isinstance(error, BrokerAwayError):
+                    raise
+                self.outage.begin(error)
+            elif not isinstance(error, BrokerAwayError):
+                log.warning("cannot look at the session of slot %d: %s", slot, error)
+                self._slots.remove(slot)
+                self._known.discard(slot)

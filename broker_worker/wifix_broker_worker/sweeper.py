@@ -1,0 +1,96 @@
+"""What happens when nothing happens: silent devices leave their zones, idle ones expire, histories are trimmed.
+
+Every worker sweeps. The compare-and-set lets only one of them send each exit.
+"""
+
+import msgspec
+
+from wifix_broker_worker.connection import Command, script
+from wifix_broker_worker.keys import Bucket
+from wifix_broker_worker.placer import SLACK, Announce, Announcement
+from wifix_broker_worker.settings import Settings
+from wifix_broker_worker.store import Store
+from wifix_broker_worker.stored import Sighting, entry_of
+from wifix_models.engine import State
+from wifix_models.zones import ZoneMemory
+from wifix_scans.records import ZoneEvent
+
+PER_BUCKET = 16  # devices at a time, so that scans never wait long
+ENTRIES_AT_ONCE = 5000
+
+_RETIRE, _TRIM = script("retire"), script("trim")
+_sighting = msgspec.json.Decoder(Sighting).decode
+
+
+class Sweeper:
+    def __init__(self, store: Store, settings: Settings, announce: Announce) -> None:
+        self._redis, self._keys = store.redis, store.keys
+        self._settings, self._announce = settings, announce
+
+    def sweep(self, now: float) -> bool:
+        """Do some of what is due, and say whether there may be more."""
+        silent = self._due("due", now)
+        overgrown = self._due("oldest", now - self._settings.retention * SLACK - 1)
+        self._retire(silent, now)
+        trimmed = self._trim(overgrown, now)
+        return len(silent) >= PER_BUCKET or len(overgrown) >= PER_BUCKET or trimmed < len(overgrown)
+
+    def _due(self, index: str, before: float) -> list[tuple[Bucket, str]]:
+        buckets = self._keys.buckets
+        span = (0, max(before, 0), "BYSCORE", "LIMIT", 0, PER_BUCKET)
+        replies = self._redis.run([("ZRANGE", getattr(bucket, index), *span) for bucket in buckets])
+        return [
+            (bucket, name.decode()) for bucket, names in zip(buckets, replies, strict=True) for name in names
+        ]
+
+    def _retire(self, devices: list[tuple[Bucket, str]], now: float) -> None:
+        found = self._redis.run([("HGET", key, name) for b, name in devices for key in (b.latest, b.states)])
+        commands: list[Command] = []
+        exits: list[Announcement] = []
+        for (bucket, name), was, state in zip(devices, found[::2], found[1::2], strict=True):
+            position, event, due = b"", b"", 0.0
+            last = _sighting(was) if was else None
+            if last and (due := last.seen + self._settings.silence) > now:
+                position = was  # heard since the list was read
+            elif last:
+                if last.zone is not None:
+                    left = ZoneEvent(
+                        device=last.device, t=last.t, event="exit", zone=last.zone, reason="silent"
+                    )
+                    event, last.zone = msgspec.json.encode(left), None
+                if (due := last.seen + self._settings.expiry) > now:
+                    position, state = msgspec.json.encode(last), state and rest(state)
+            change = (name, was or b"", position, state or b"", due)
+            commands.append((*_RETIRE, 3, *bucket[:3], *change, self._keys.channel("event", name), event))
+            exits.append(("events", name, event))
+        done = self._redis.run(commands)
+        self._announce([one for one, ours in zip(exits, done, strict=True) if ours and one[2]])
+
+    def _trim(self, devices: list[tuple[Bucket, str]], now: float) -> int:
+        """Trim the first few of these histories, and say how many."""
+        some, entries = [], 0
+        sizes = self._redis.run([("ZCARD", bucket.history + name) for bucket, name in devices])
+        for device, size in zip(devices, sizes, strict=True):
+            if entries < ENTRIES_AT_ONCE:
+                some.append(device)
+                entries += size
+        histories = self._redis.run([("ZRANGE", bucket.history + name, 0, -1) for bucket, name in some])
+        commands: list[Command] = []
+        for (bucket, name), members in zip(some, histories, strict=True):
+            arrived = {member: entry_of(member).arrived for member in members}
+            members.sort(key=arrived.__getitem__)
+            too_old = sum(time + 1 < now - self._settings.retention for time in arrived.values())
+            cut = max(too_old, len(members) - self._settings.history_size)
+            oldest = arrived[members[cut]] if cut < len(members) else int(now)
+            commands.append((*_TRIM, 2, bucket.oldest, bucket.history + name, name, oldest, *members[:cut]))
+        self._redis.run(commands)
+        return len(some)
+
+
+def rest(packed: bytes) -> bytes:
+    try:
+        state = msgspec.msgpack.decode(packed, type=State)
+    except msgspec.DecodeError:
+        return b""
+    state.zone = ZoneMemory()
+    return msgspec.msgpack.encode(state)

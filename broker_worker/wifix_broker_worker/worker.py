@@ -1,0 +1,157 @@
+"""The worker: take a batch of scans, place and store it, announce the positions, and only then acknowledge."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+from typing import Self
+
+from threadpoolctl import threadpool_limits
+
+from wifix_broker_worker.connection import StoreAwayError, StoreError
+from wifix_broker_worker.intake import Intake
+from wifix_broker_worker.metrics import Metrics
+from wifix_broker_worker.outage import Outage
+from wifix_broker_worker.placer import Announcement, Placer
+from wifix_broker_worker.reloading import Reloader
+from wifix_broker_worker.sessions import Sessions
+from wifix_broker_worker.settings import Settings
+from wifix_broker_worker.slots import LEASE_S, Slots
+from wifix_broker_worker.store import Store
+from wifix_broker_worker.sweeper import Sweeper
+from wifix_models.engine import Engine
+from wifix_scans.errors import WifixError
+from wifix_scans.records import Scan
+from wifix_scans.wire import Topics
+
+log = logging.getLogger(__name__)
+
+TICK_S = 0.5  # between renewals of the lease, sweeps, and tries to reach a server
+STUCK_S = 30.0
+
+
+class Worker:
+    """A bad model, layout or Redis URL raises here; a bad login raises in `run`. Servers that are away are awaited."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.metrics = settings, Metrics()
+        self.ready, self._stopping = Event(), Event()
+        self._store = Store(settings.redis, settings.site, settings.prefix)
+        self._files = Reloader(settings, self.metrics)
+        self._sessions = Sessions(settings, Slots(self._store.redis, self._store.keys), self._stopping)
+        self._intake = Intake(self._sessions, self.metrics)
+        self._placer = Placer(self._store, settings, self.metrics, self._announce)
+        self._sweeper = Sweeper(self._store, settings, self._announce)
+        self._outage = Outage(self._store.redis.where)
+        self._ticked = self._in_touch_since = 0.0
+        self._clock_offset = 0.0
+        self._sweep_due = False
+        self.metrics.healthy.set_function(lambda: self.problem() is None)
+
+    def problem(self) -> str | None:
+        """Why scans are not being placed, if they are not."""
+        if self._files.engine is None:
+            return "there is no model yet"
+        if problem := self._outage.problem or self._sessions.outage.problem:
+            return problem
+        if not self.ready.is_set():
+            return "starting"
+        return "the worker is stuck" if time.monotonic() - self._ticked > STUCK_S else None
+
+    def run(self) -> None:
+        """Work until `stop`."""
+        Thread(target=self._files.watch, args=(self._stopping,), name="reloader", daemon=True).start()
+        if self._files.engine is None:
+            log.info("waiting for the model %s", self.settings.model)
+        try:
+            # More BLAS threads only spin on batches this small. For more cores, run more workers.
+            with threadpool_limits(1):
+                while not self._stopping.is_set():
+                    if self._files.engine is None:
+                        self._stopping.wait(TICK_S / 5)
+                    else:
+                        self._turn(self._files.engine)
+                self._leave()
+        finally:
+            self._stopping.set()
+            with suppress(StoreError):
+                self._sessions.close()
+            self._store.close()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        """Run on a thread for as long as the block lasts."""
+        thread = Thread(target=self.run, name="worker", daemon=True)
+        thread.start()
+        try:
+            yield self
+        finally:
+            self.stop()
+            thread.join()
+
+    def _turn(self, engine: Engine) -> None:
+        try:
+            if time.monotonic() - self._ticked >= TICK_S:
+                self._tick(engine)
+            if self._sweep_due:
+                self._sweep_due = self._sweeper.sweep(self._now())
+            self._serve(engine, 0 if self._sweep_due else max(0, self._ticked + TICK_S - time.monotonic()))
+            self._outage.end()
+        except StoreAwayError as error:
+            self._outage.begin(error)
+            self._ticked = self._in_touch_since = 0.0
+            self._sessions.reserve()
+            self._intake.receive()
+            self._stopping.wait(TICK_S)
+
+    def _tick(self, engine: Engine) -> None:
+        self._clock_offset = self._store.redis.now() - time.monotonic()
+        self._sessions.keep(engine.model.id)
+        self._ticked, self._sweep_due = time.monotonic(), True
+        self._in_touch_since = self._in_touch_since or self._ticked
+        if self._ticked - self._in_touch_since > LEASE_S / 2:  # after an outage, the living renew first
+            self._sessions.tend_orphans()
+        if self._sessions.own and not self.ready.is_set():
+            log.info(
+                "ready: model %s, slot %s, %s", engine.model.id, self._sessions.slot, self._sessions.topic
+            )
+            self.ready.set()
+
+    def _now(self) -> float:
+        return time.monotonic() + self._clock_offset
+
+    def _serve(self, engine: Engine, timeout: float) -> None:
+        if scans := self._intake.next(timeout, self._now):
+            with self.metrics.batch_seconds.time():
+                self._place(engine, scans)
+        self._intake.done()
+
+    def _place(self, engine: Engine, scans: list[Scan]) -> None:
+        try:
+            self._placer.place(engine, scans, self._now())
+        except WifixError:
+            raise
+        except Exception as error:  # a scan that breaks the engine would come back after every restart
+            if len(scans) == 1:
+                self._intake.skip("failed", scans[0].device, repr(error))
+            else:
+                self._place(engine, scans[: len(scans) // 2])
+                self._place(engine, scans[len(scans) // 2 :])
+
+    def _announce(self, announcements: list[Announcement]) -> None:
+        topics = Topics(self.settings.site, self.settings.prefix)
+        roots = {kind: topics.of(kind).removesuffix("+") for kind in ("positions", "events")}
+        messages = [((roots[kind] + name).encode(), json) for kind, name, json in announcements]
+        self._sessions.with_own(lambda link: link.publish(messages))
+
+    def _leave(self) -> None:
+        """Place what the broker has already handed over. Another worker finds whatever is left."""
+        with suppress(StoreAwayError):
+            if self._files.engine and not self._outage.problem and self._sessions.leave():
+                deadline = time.monotonic() + LEASE_S / 2
+                while (link := self._sessions.own) and not link.idle and time.monotonic() < deadline:
+                    self._serve(self._files.engine, 0)
