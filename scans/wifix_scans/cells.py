@@ -12,10 +12,10 @@ BLANKS = frozenset(["", "-", "--", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat
 _TYPOGRAPHY = str.maketrans("−–—‐", "----", "\0\u200b\u200e\u200f\ufeff")
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_PLAIN = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.IGNORECASE)
 _FLOOR = re.compile(r"(?:floor|level|[fl])? ?(-?\d+)(?:st|nd|rd|th)? ?(?:floor|f)?")
 _MAC_WITHIN = re.compile(r"(?<![0-9a-f])[0-9a-f]{2}([-:._])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}(?![0-9a-f])", re.I)
-_DAMAGED_MAC = re.compile(r"\d[.,]?\d*e\+\d+|\d{9,11}|(?:[0-9a-f*x]{1,2}[-:]){3,}[0-9a-f*x]{0,2}", re.I)
+_DAMAGED_MAC = re.compile(r"\d[.,]?\d*+e\+\d+|\d{9,11}|(?:[0-9a-f*x]{1,2}[-:]){3,}[0-9a-f*x]{0,2}", re.I)
 
 
 def tidy(text: str) -> str:

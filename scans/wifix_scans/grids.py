@@ -46,10 +46,13 @@ def _split(source: Source, separator: str) -> Iterator[Row]:
     start = 1
     try:
         for cells in reader:
-            yield start, cells
+            if cells:
+                yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
-        raise FileError(source.name, f"a quote is out of place or never closed ({error})", start) from None
+        raise FileError(
+            source.name, f"cannot be split into cells ({error}); look for a stray quote", start
+        ) from None
 
 
 def _sheets(source: Source) -> list[Grid]:
@@ -76,7 +79,7 @@ def _sheets(source: Source) -> list[Grid]:
             if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
                 raise FileError(source.name, TOO_BIG)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-    except (zipfile.BadZipFile, CalamineError) as error:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError, CalamineError) as error:
         raise FileError(source.name, f"the workbook is damaged: {error}") from None
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     return [Grid(f"{source.name}, sheet {name!r}", partial(rows, name), sheet=name) for name in names]

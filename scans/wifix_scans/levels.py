@@ -64,9 +64,9 @@ class Levels(dict[str, float | None]):
         if self.scale == "dbm" and heard and -15 < min(heard) < 0:
             raise table.error("the levels are not in dBm: none is under -15. Were they normalised?")
         if self.fill is None and self.scale != "percent":
-            self.fill = _fill(
-                table, heard, counts.total(), marked=not wide or sum(heard.values()) < counts.total()
-            )
+            marks = counts.total() - sum(heard.values()) - counts[0]
+            marked = not wide or marks > 0 or counts[0] > counts.total() / 100  # a few zeros are glitches
+            self.fill = _fill(table, heard, counts.total(), marked=marked)
 
     def __missing__(self, text: str) -> float | None:
         value = _value(text)
@@ -102,7 +102,8 @@ def _fill(table: Table, heard: dict[float, int], cells: int, *, marked: bool) ->
     weak = sorted(value for value in heard if value <= FILLS)
     for value in (max(weak, key=heard.__getitem__), weak[0]) if weak else ():
         count = heard[value]
-        nearby = max((heard[other] for other in heard if 0 < abs(other - value) <= 5), default=0)
+        reach = 2 if count >= 10 else 5  # few readings leave gaps by chance
+        nearby = max((heard[other] for other in heard if 0 < abs(other - value) <= reach), default=0)
         spike = count > 3 * nearby
         likely = not marked and value <= -100 and value % 5 == 0
         if likely and (spike or value <= -110):

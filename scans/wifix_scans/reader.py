@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from wifix_scans.errors import EmptyFileError
+from wifix_scans.dumps import DumpError, parse_dumps
+from wifix_scans.errors import EmptyFileError, FileError
 from wifix_scans.hints import Hints, parse_hints
 from wifix_scans.long import read_long
 from wifix_scans.places import find_coordinates
@@ -64,10 +65,17 @@ def _no_collection() -> Iterator[None]:
 def _read(source: Source, hints: Hints) -> list[Scan]:
     scans = read_recording(source)
     if scans is None:
-        scans = _read_table(Table(source, hints))
+        scans = _read_dump(source) if source.is_dump else _read_table(Table(source, hints))
     if not scans:
         raise EmptyFileError(source.name, "is empty: it holds no whole scan")
     return scans
+
+
+def _read_dump(source: Source) -> list[Scan]:
+    try:
+        return parse_dumps(source.data.decode(errors="replace"))
+    except DumpError as error:
+        raise FileError(source.name, str(error)) from None
 
 
 def _read_table(table: Table) -> list[Scan]:

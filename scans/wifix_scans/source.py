@@ -10,10 +10,12 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from wifix_scans.dumps import looks_like_dump
 from wifix_scans.errors import EmptyFileError, FileError
 
 MAX_BYTES = 2**30
 MAX_LINES = 20_000_000
+DUMP_BYTES = 2**20  # a dump shows what it is within this
 TOO_BIG = f"holds more than the limit of {MAX_BYTES >> 20} MB; split it into several files"
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,10 @@ class Source(NamedTuple):
     @property
     def is_workbook(self) -> bool:
         return self.data.startswith(b"PK\x03\x04")
+
+    @property
+    def is_dump(self) -> bool:
+        return not self.is_workbook and looks_like_dump(self.data[:DUMP_BYTES].decode(errors="replace"))
 
 
 def load(path: str | Path) -> Source:
@@ -67,6 +73,8 @@ def _utf8(name: str, data: bytes) -> bytes:
         with suppress(UnicodeDecodeError):
             codecs.utf_8_decode(data, "strict", False)  # not final: a crash can cut a character in two
             return data.removeprefix(codecs.BOM_UTF8)
+        if Source(name, data).is_dump:  # always UTF-8, but an SSID can be any bytes
+            return data
     from charset_normalizer import from_bytes
 
     text = from_bytes(data).best()

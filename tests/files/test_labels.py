@@ -82,7 +82,7 @@ def test_times_that_the_header_or_a_hint_explains(scans):
         ("x;y;AP1\n12.345.678;2;-50\n3;2;-50\n", "km apart"),
         ("x,y,AP1\n1,5,2,5,-50\n", "line 2: has 5 cells"),
         ("x,y,AP1,AP2\n1,2,-50,-60\n1,2,-5", "line 3: has 3 cells"),
-        ('x,y,AP1\n1,2,-50\n"1,2,-50\n1,2,-50\n', "line 3: a quote"),
+        ('x,y,AP1\n1,2,-50\n"1,2,-50\n1,2,-50\n', "line 3.*quote"),
         ("x (px),y (px),AP1\n100,200,-50\n", "pixels"),
         ("x,y,z,AP1\n1,2,0,-50\n1,2,3.7,-50\n", "floor=z"),
         ("lon,lat,AP1\n8.57,50.05,-50\n", "degrees"),

@@ -49,6 +49,11 @@ def test_weak_readings_are_kept(heard, mark, unheard):
     assert heard(text) == levels
 
 
+def test_a_stray_zero_is_not_the_table_s_mark(heard):
+    text, levels = weak_site(-110, 0.6)
+    assert heard(text + "\n0" + ",-110" * 7) == [*levels, {}]
+
+
 def test_a_fill_among_weaker_readings(heard):
     text, levels = weak_site(-100, 0.6)
     assert heard(text) == [{ap: v for ap, v in scan.items() if v != -100} for scan in levels]
