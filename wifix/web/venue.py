@@ -1,0 +1,66 @@
+"""One site's connections and files, shared by the routes."""
+
+import threading
+from contextlib import ExitStack, closing
+from typing import Annotated, Self
+
+from fastapi import Depends, WebSocket
+from starlette.requests import HTTPConnection
+
+from wifix.web.config import Config
+from wifix.web.models import Models
+from wifix.web.tap import Tap
+from wifix_broker_worker.store import Store
+from wifix_collector.publisher import Publisher
+from wifix_collector.survey import Survey
+from wifix_models import layout
+from wifix_scans.wire import Topics
+
+
+class Venue:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.closing = threading.Event()
+        self.survey_path = config.folder / "survey.jsonl"
+        self.streams = 0
+        self.apps: dict[WebSocket, str] = {}  # FIND3's apps that are listening, and their devices
+        self.editing = threading.Lock()
+        self._survey: Survey | None = None
+        self._opening = threading.Lock()
+        self.layout()  # a mistake in the file is told at the start
+        topics = Topics(config.site, config.prefix)
+        with ExitStack() as parts:
+            self.store = parts.enter_context(Store(config.redis, config.site, config.prefix))
+            self.publisher = parts.enter_context(
+                Publisher(config.mqtt, topics, capacity=10_000, patient=True)
+            )
+            self.tap = parts.enter_context(closing(Tap(config.mqtt, topics)))
+            self.models = parts.enter_context(closing(Models(config.model, config.folder)))
+            self._parts = parts.pop_all()
+
+    def layout(self) -> layout.Layout:
+        path = self.config.layout
+        return layout.load(path) if path.exists() else layout.Layout()
+
+    @property
+    def survey(self) -> Survey:
+        """Opened on first use: a server that only shows positions writes nothing."""
+        with self._opening:
+            if self._survey is None:
+                self.config.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._survey = Survey(self.survey_path)
+            return self._survey
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parts.close()
+
+
+async def _venue(connection: HTTPConnection) -> Venue:
+    venue: Venue = connection.app.state.venue
+    return venue
+
+
+TheVenue = Annotated[Venue, Depends(_venue)]
