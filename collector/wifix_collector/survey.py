@@ -1,6 +1,5 @@
 """Labels scans with the place where the surveyor stands or walks. It knows neither adb nor the terminal."""
 
-import secrets
 import threading
 import time
 from collections import Counter, defaultdict
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from wifix_collector.clock import new_run
 from wifix_collector.readings import freshest, without_nomap
 from wifix_collector.recorder import Recorder
 from wifix_collector.visits import SILENT_S, Pace, Place, Progress, Stand, Walk, checked
@@ -40,14 +40,14 @@ class Survey:
         place = checked(place)
         with self._lock:
             before = Counter[str]() if again else self._counts[place].copy()
-            self._visit = Stand(_new_run(), self._clock(), before, place, scans, again)
+            self._visit = Stand(new_run(), self._clock(), before, place, scans, again)
 
     def waypoint(self, place: Place) -> None:
         """The surveyor is here now. The first waypoint starts a walk; each later one saves the leg before it."""
         place = checked(place)
         with self._lock:
             if not isinstance(self._visit, Walk):
-                self._visit = Walk(_new_run(), self._clock(), Counter())
+                self._visit = Walk(new_run(), self._clock(), Counter())
             self._save(self._visit, self._visit.reach(place, self._clock()))
 
     def add(self, scan: Scan) -> bool:
@@ -128,10 +128,6 @@ class Survey:
             if place := Place.of(scan):
                 self._counts[place][scan.device] += sign
         return len(scans)
-
-
-def _new_run() -> str:
-    return secrets.token_hex(6)
 
 
 def _move_last_visit(source: Recorder, target: Recorder) -> list[Scan]:
