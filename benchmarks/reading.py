@@ -59,6 +59,10 @@ def json_lines(path):
         return [json.loads(line) for line in lines]
 
 
+def read_excel(path):
+    return pd.read_excel(path, engine="calamine")
+
+
 def seconds(call, *arguments, **options):
     start = time.perf_counter()
     call(*arguments, **options)
@@ -68,7 +72,7 @@ def seconds(call, *arguments, **options):
 def report(name, path, peer_name, peer):
     ours, theirs = seconds(read, path), seconds(peer, path)
     command = [sys.executable, "-m", "wifix", "convert", path]
-    whole = seconds(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+    whole = seconds(subprocess.run, command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
     size = path.stat().st_size / 1e6
     print(f"{name:28} {size:6.1f} {ours:7.2f} {whole:8.2f} {theirs:7.2f} {ours / theirs:6.2f}  {peer_name}")
 
@@ -91,7 +95,7 @@ def main():
         write_long(other, scans)
         report(f"long CSV, {sum(len(s.bssid) for s in scans):,} rows", other, "pandas.read_csv", pd.read_csv)
         write_workbook(other, wide, rows // 10)
-        report(f"wide xlsx, {rows // 10:,} rows", other, "pandas.read_excel", pd.read_excel)
+        report(f"wide xlsx, {rows // 10:,} rows", other, "pandas.read_excel", read_excel)
         other.write_bytes(msgspec.json.Encoder().encode_lines(scans))
         report(f"recording, {rows:,} scans", other, "json.loads", json_lines)
     if arguments.data:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from wifix_scans.records import MAX_NAME, ap_name
 
@@ -27,16 +27,20 @@ def is_blank(text: str) -> bool:
     return tidy(text).lower() in BLANKS
 
 
-def decimal_mark(texts: Iterable[str], usual: str | None) -> str | None:
-    """The decimal mark that some numbers show, `usual` if none does, or None if they show both."""
-    marks = {
-        found[1]
-        for text in map(str.strip, texts)
-        if (found := re.search(r"\d([.,])\d+$", text))
-        and text.count(found[1]) == 1
-        and not _TWO_WAYS.fullmatch(text)
-    }
-    return usual if not marks else marks.pop() if len(marks) == 1 else None
+def decimal_mark(texts: Collection[str], usual: str | None) -> str | None:
+    """The decimal mark that some numbers show, or None if they show both. `usual` settles a bare 1,234."""
+    marks = set()
+    for text in map(str.strip, texts):
+        if _TWO_WAYS.fullmatch(text):
+            continue
+        if grouped := _GROUPED.fullmatch(text):
+            marks.add({".": ",", ",": "."}.get(grouped[2]))
+        elif found := re.fullmatch(r"[-+]?\d++([.,])\d++", text):
+            marks.add(found[1])
+    marks.discard(None)
+    if not marks:
+        return usual if any("," in text for text in texts) else "."
+    return marks.pop() if len(marks) == 1 else None
 
 
 def number(text: str, mark: str | None = ".") -> float:

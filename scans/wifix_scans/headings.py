@@ -17,14 +17,16 @@ SYNONYMS = {
     "floor": "floor floorid floorno floornumber floornum floorlevel floorname flr storey story "
     "etage étage stockwerk geschoss piso planta piano andar этаж 楼层",
     "building": "building buildingid buildingname bldg",
-    "device": "device deviceid devicename phone phoneid phonename devicemac clientmac client",
+    "device": "device deviceid devicename phone phoneid phonename devicemac "
+    "clientmac client scanner receiver",
     "user": "user userid username surveyor",
     "t": "t timestamp unixtime unixtimestamp epoch datetime time ts scantime timeofday zeit 时间",
     "date": "date datum",
     "scan": "scan scanid scanno scannumber scanindex fingerprint fingerprintid sample sampleid measurementid",
     "point": "point pointid pointname rp rpid location locationid room label name",
     "bssid": "bssid mac macaddress macaddr apmac apbssid ap apid apname accesspoint wap",
-    "rssi": "rssi rss dbm signal signalstrength signallevel strength",
+    "rssi": "rssi rss dbm signal signalstrength signallevel strength "
+    "meanrssi avgrssi averagerssi medianrssi rssimean rssiavg rssiaverage rssimedian",
     "level": "level",  # Android's word for the signal, and an architect's for the floor
     "mhz": "mhz frequency freq",
     "age": "age",
@@ -45,7 +47,7 @@ _SIGNAL = re.compile(r"(.*?)[\W_]*(?<![a-z])rssi?(?![a-z])(.*)", re.IGNORECASE)
 _OTHER_QUANTITY = re.compile(
     r"(?<![a-z])(rtt|snr|noise|dist(ance)?|range|std(dev)?|var(iance)?|count|ch(annel)?|freq(uency)?|mhz|age|los"
     r"|(mag(netic|netometer)?|acc(el)?|gyro?)[xyz]?|temp(erature)?|azimuth|heading|yaw|pitch|roll"
-    r"|lte|gsm|rsrp|rsrq)(?![a-z])",
+    r"|min|max|lte|gsm|rsrp|rsrq)(?![a-z])",
     re.IGNORECASE,
 )
 

@@ -8,6 +8,7 @@ from wifix_scans.cells import is_blank, number, tidy
 from wifix_scans.table import Table
 
 NO_SIGNAL = -127  # Android's "invalid"; this and all below it, such as -200 and -999, are marks
+ZEROS = (0, -1)  # levels that no phone hears, though a few report them
 FILLS = -95  # a mark that could also be a level is this or lower
 
 
@@ -32,7 +33,7 @@ def _counted(texts: Counter[str]) -> Counter[float | None]:
 
 
 def _is_mark(value: float | None) -> bool:
-    return value is None or value in (0, 100, 127) or value <= NO_SIGNAL
+    return value is None or value in (*ZEROS, 100, 127) or value <= NO_SIGNAL
 
 
 def look_like_levels(texts: Sequence[str]) -> bool | None:
@@ -58,14 +59,15 @@ class Levels(dict[str, float | None]):
         counts = _counted(texts)
         if self.scale == "positive":
             counts = Counter({value and -value: count for value, count in counts.items()})
-        # UJIIndoorLoc, which marks with 100, has readings of 0. Elsewhere 0 stands for no reading.
-        self.zero_is_heard = counts[100] > counts[0]
+        # UJIIndoorLoc, which marks with 100, counts ZEROS as readings. Elsewhere they stand for none.
+        zeros = sum(counts[value] for value in ZEROS)
+        self.zeros_are_heard = counts[100] > zeros
         heard = {value: count for value, count in counts.items() if value and not _is_mark(value)}
         if self.scale == "dbm" and heard and -15 < min(heard) < 0:
             raise table.error("the levels are not in dBm: none is under -15. Were they normalised?")
         if self.fill is None and self.scale != "percent":
-            marks = counts.total() - sum(heard.values()) - counts[0]
-            marked = not wide or marks > 0 or counts[0] > counts.total() / 100  # a few zeros are glitches
+            marks = counts.total() - sum(heard.values()) - zeros
+            marked = not wide or marks > 0 or zeros > counts.total() / 100  # a few zeros are glitches
             self.fill = _fill(table, heard, counts.total(), marked=marked)
 
     def __missing__(self, text: str) -> float | None:
@@ -78,7 +80,7 @@ class Levels(dict[str, float | None]):
             level = value / 2 - 100 if self.scale == "percent" else -value
             level = None if value == 0 or level == self.fill else level
         elif _is_mark(value) and "%" not in text:
-            level = 0 if value == 0 and self.zero_is_heard else None
+            level = value if value in ZEROS and self.zeros_are_heard else None
         elif value > 0:
             raise ValueError(
                 "is not a level in dBm. Say --column levels=percent, levels=positive if it lacks the sign, "
@@ -109,7 +111,7 @@ def _fill(table: Table, heard: dict[float, int], cells: int, *, marked: bool) ->
         if likely and (spike or value <= -110):
             return value
         everywhere = spike and count >= max(10, cells / 10) and (value <= -100 or not marked)
-        if everywhere or (likely and count > max(4, 2 * nearby)):
+        if everywhere or (likely and count > max(2, 2 * nearby)):
             raise table.error(
                 f'{value:g} is in {count:,} of {cells:,} cells and may be a reading or mean "not heard"; '
                 f"say --column unheard={value:g} or --column unheard=none"

@@ -36,8 +36,8 @@ def read_long(table: Table) -> list[Scan]:
         )
     readings: list[Readings] = []
     for scan in scans:
-        # An access point listed twice, as hidden networks can be, counts once.
-        heard = {bssid[i]: i for i in reversed(scan) if rssi[i] is not None}
+        # An access point listed twice, as hidden networks can be, counts once, at its stronger level.
+        heard = {bssid[i]: i for i in sorted((i for i in scan if rssi[i] is not None), key=rssi.__getitem__)}
         kept = sorted(heard.values())
         readings.append({field: [values[i] for i in kept] for field, values in fields.items()})
     return label(table, [rows[scan[0]] for scan in scans], readings)

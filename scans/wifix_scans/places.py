@@ -1,7 +1,5 @@
 """A table's coordinates and floors, in metres."""
 
-from functools import partial
-
 from wifix_scans import cells
 from wifix_scans.errors import WifixError
 from wifix_scans.globe import metres_per_degree
@@ -28,7 +26,11 @@ def find_coordinates(table: Table) -> None:
 
 def read_places(table: Table, rows: Rows) -> list[Place]:
     """Each row's x, y and floor, with None for what it does not give."""
-    number = partial(cells.number, mark=table.decimal_mark(rows, "x", "y", "z"))
+    mark = table.decimal_mark(rows, "x", "y", "z")
+
+    def number(text: str) -> float:
+        return cells.number(text.removesuffix("m"), mark)
+
     xs, ys = table.values("x", rows, number), table.values("y", rows, number)
     floors = table.values("floor", rows, cells.floor)
     has_floors = any(floor is not None for floor in floors)

@@ -89,16 +89,16 @@ class Table:
 
     def decimal_mark(self, rows: Rows, *roles: str) -> str | None:
         texts = {cells[self.column[role]] for role in roles if role in self.column for _, cells in rows}
-        if not any("," in text for text in texts):
-            return "."
         return decimal_mark(texts, "," if self.separator == ";" else None)
 
     def _whole(self, rows: Iterator[Row]) -> Iterator[Row]:
         width = len(self._header)
         named = max(i for i, h in enumerate(self.headings) if h.text or not i) + 1
         for line, cells in rows:
-            comment = cells[0].startswith(("#", "```")) and not any(cells[1:])
-            if comment or cells == self._header or cells[0].lower() in SUMMARIES:
+            if cells == self._header or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
+                continue
+            if cells[0].lower() in SUMMARIES:
+                log.info("%s, line %d: not reading the row %r", self.name, line, cells[0])
                 continue
             if len(cells) != width:
                 if any(cells[width:]) or (len(cells) < named and not self._ragged):
@@ -117,11 +117,9 @@ class Table:
             self.headings[i] = h._replace(role="other" if matches(h.text, self.hints.skip) else role)
         column: dict[str, int] = {}
         for i, h in sorted(enumerate(self.headings), key=lambda pair: pair[1].rank):
-            if h.role in SYNONYMS:
-                first = column.setdefault(h.role, i)
-                if self.headings[first].text == h.text and any(
-                    row[first] != row[i] for _, row in self.sample
-                ):
+            if h.role in SYNONYMS and (first := column.setdefault(h.role, i)) != i:
+                twins = self.headings[first].text.casefold() == h.text.casefold()
+                if twins and any(row[first] != row[i] for _, row in self.sample):
                     raise self.error(f"two columns are called {h.text!r}; rename one")
         return column
 

@@ -26,7 +26,7 @@ def parse_time(text: str, mark: str | None = ".", unit: str | None = None, dates
         try:
             count = number(text, mark)
         except ValueError:
-            raise ValueError("is not a time; use Unix seconds, milliseconds or ISO 8601") from None
+            raise ValueError("is not a time; use Unix seconds or ISO 8601, or --column skip=NAME") from None
         return count / SECONDS.get(unit or "", next((s for s in (1, 1e3, 1e6) if count < 1e11 * s), 1e9))
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 

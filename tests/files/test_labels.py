@@ -115,6 +115,11 @@ def test_coordinates_come_out_in_metres(scans, text, hints):
     assert (s.x, s.y) == (1234.5, 2.125)
 
 
+def test_one_number_shows_that_points_separate_thousands(scans):
+    [s] = scans("x;y;AP1\n-7.515;4.864.889;-50\n")
+    assert (s.x, s.y) == (-7515, 4864889)
+
+
 def test_degrees_are_measured_from_the_given_origin(scans):
     [s] = scans("latitude,longitude,AP1\n45.001,10.001,-50\n", origin="45,10")
     assert (s.x, s.y) == pytest.approx((78.847, 111.132), abs=0.002)  # a degree at 45°, from geodetic tables

@@ -28,7 +28,26 @@ def weak_site(mark, unheard):
 
 @pytest.mark.parametrize(
     "mark",
-    ["", " ", "-", "NaN", "NA", "#N/A", "null", "-inf", 0, 100, "+100.0", -100, -105, -110, -127, -200, -999],
+    [
+        "",
+        " ",
+        "-",
+        "NaN",
+        "NA",
+        "#N/A",
+        "null",
+        "-inf",
+        0,
+        -1,
+        100,
+        "+100.0",
+        -100,
+        -105,
+        -110,
+        -127,
+        -200,
+        -999,
+    ],
 )
 def test_marks_for_not_heard(heard, mark):
     assert heard(with_mark(mark)) == HEARD
@@ -105,8 +124,8 @@ def test_what_is_not_a_level_is_refused(heard, text, cause):
 
 
 def test_other_quantities_are_left_out(heard):
-    text = "X,Y,AP1 RTT(mm),AP2 RTT(mm),AP1 RSS(dBm),AP2 RSS(dBm),noise (dBm),magZ,LOS APs\n"
-    assert heard(text + "0,0,-90,100000,-52.0,-200.0,-95,-40,1 2\n") == [{"AP1": -52}]
+    text = "X,Y,AP1 RTT(mm),AP2 RTT(mm),AP1 RSS(dBm),AP2 RSS(dBm),noise (dBm),magZ,mean_rssi,LOS APs\n"
+    assert heard(text + "0,0,-90,100000,-52.0,-200.0,-95,-40,-52,1 2\n") == [{"AP1": -52}]
 
 
 def test_an_address_is_an_access_point_unless_the_heading_says_otherwise(heard):
