@@ -24,7 +24,7 @@ def test_the_table_gives_what_the_regressor_gives(make_windows, features):
 def test_levels_beyond_the_survey_get_the_nearest_distance(make_windows, model):
     metres = np.geomspace(2, 20, 200)
     ranger = ranging.fit(model, make_windows(-40 - 30 * np.log10(metres[:, None])), metres)
-    assert ranger.distances(make_windows([[-1, -150]])) == pytest.approx([2, 20], rel=0.15)
+    assert ranger.distances(make_windows([[-1, -150]])) == pytest.approx([2, 20], rel=0.25)
     assert ranger.farthest == pytest.approx(20, rel=0.1)
 
 

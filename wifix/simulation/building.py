@@ -59,7 +59,7 @@ def _walls() -> Floats:
     partitions = [(78, 52, 78, 72, 6), (70, 12, 70, 32, 6)]
     screens = [(x, y, x, y + 6, 4) for x in (38, 56) for y in (32, 46)]
     screens += [(gate.left, gate.bottom, gate.left, gate.top, 3) for gate in GATES.values()]
-    fronts = []
+    fronts: list[tuple[float, ...]] = []
     for shop in SHOPS.values():
         y, door = shop.bottom if shop.bottom > AISLE else shop.top, shop.centre[0]
         fronts += [(shop.left, y, door - DOOR_WIDTH / 2, y, 4), (door + DOOR_WIDTH / 2, y, shop.right, y, 4)]

@@ -81,7 +81,7 @@ class Terminal:
                 ssid=[self.ssid[i] for i in heard],
             )
             if labelled:
-                scan.x, scan.y, scan.floor = *place, 0
+                (scan.x, scan.y), scan.floor = place, 0
             scans.append(scan)
         return scans
 
