@@ -35,9 +35,9 @@ def write_csv(batches: Iterable[Sequence[Position]]) -> None:
     writer = csv.writer(sys.stdout)
     writer.writerow(Position.__struct_fields__)
     for batch in batches:
-        writer.writerows([_as_text(v) if type(v) is str else v for v in astuple(p)] for p in batch)
+        writer.writerows([as_text(v) if type(v) is str else v for v in astuple(p)] for p in batch)
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return "'" * name.lstrip().startswith(("=", "+", "-", "@")) + printable(name)
