@@ -11,7 +11,7 @@ def new_run() -> str:
 
 
 class RunClock:
-    """Unix time that never goes back within a run. A step of the host's clock, or a sleep, starts a new run."""
+    """Unix time that never goes back within a run. A step of the clock, or a sleep, starts a new run."""
 
     def __init__(self) -> None:
         self._run, self._offset = new_run(), time.time() - time.monotonic()

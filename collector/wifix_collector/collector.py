@@ -27,7 +27,7 @@ FAREWELL_S = 3.0
 
 
 class Collector:
-    """Runs in threads from entering the block until leaving it. `tap` is given each scan as it will be sent."""
+    """Runs in threads for the length of a `with` block. `tap` is given each scan as it will be sent."""
 
     def __init__(
         self,

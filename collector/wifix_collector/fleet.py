@@ -3,6 +3,7 @@
 import logging
 import re
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
@@ -37,7 +38,7 @@ class Phone:
     name: str = ""
     about: str = ""
     scans: int = 0
-    readings: int = 0  # in the last scan
+    last: Scan | None = None
     problem: PhoneError | None = None
 
     def __str__(self) -> str:
@@ -84,6 +85,16 @@ class Fleet:
         self._stopping.wait(seconds)
         if self._failure:
             raise self._failure
+
+    def settle(self) -> list[Phone]:
+        """Wait until each phone has given a scan, or a problem other than a prompt that is still open."""
+        deadline = time.monotonic() + self._options.patience + self._options.timeout
+        while time.monotonic() < deadline and any(
+            not phone.last and (not phone.problem or phone.problem.problem is Problem.UNAUTHORISED)
+            for phone in list(self.phones.values())
+        ):
+            self.wait(0.1)
+        return list(self.phones.values())
 
     def spawn(self, job: Callable[[], None]) -> threading.Thread:
         """A thread whose failure stops the fleet."""
@@ -175,7 +186,7 @@ class Fleet:
             if scan.bssid and not self._stopping.is_set():
                 run, t = self._clock.stamp()
                 self._deliver(replace(scan, device=phone.name, t=t, run=run))
-                phone.scans, phone.readings = phone.scans + 1, len(scan.bssid)
+                phone.scans, phone.last = phone.scans + 1, scan
 
     def _report(self, phone: Phone, problem: PhoneError | None) -> None:
         if self._stopping.is_set():

@@ -20,7 +20,7 @@ _making = threading.Lock()
 
 
 class Signer:
-    """adb's own key, so that a phone which trusts adb trusts wifix. adb-shell's signers need a `.pub` file too."""
+    """adb's own key, so a phone that trusts adb trusts wifix. adb-shell's signers need a `.pub` file too."""
 
     def __init__(self, path: Path) -> None:
         _make_once(path, lambda draft: keygen(str(draft)))

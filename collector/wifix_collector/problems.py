@@ -14,16 +14,14 @@ class Problem(Enum):
         "USB needs the libusb library. Install it (`apt install libusb-1.0-0`, `brew install libusb`), "
         "or run `adb start-server`."
     )
-    NO_USB = (
-        "This system gives no access to USB. In a container, pass /dev/bus/usb in, or use --phone HOST:PORT."
-    )
+    NO_USB = "There is no access to USB. In a container, pass /dev/bus/usb in, or use --phone HOST:PORT."
     NO_PERMISSION = (
         "No permission to open the phone on USB. On Linux, add a udev rule (`apt install android-udev-rules`), "
         "join the plugdev group and plug it in again. Elsewhere, run `adb start-server`."
     )
     BUSY = (
-        "The phone is busy: another program holds its USB interface. Close that program, or run "
-        "`adb start-server` first so that both can share the phone."
+        "The phone is busy: another program, perhaps another wifix, holds its USB interface. Close it, or "
+        "run `adb start-server` before both so that they share the phone."
     )
     UNAUTHORISED = (
         "This computer is not authorised yet. Unlock the phone and accept “Allow USB debugging?”, "

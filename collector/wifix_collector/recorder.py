@@ -60,7 +60,7 @@ class Recorder:
             return _decode(line.removeprefix(b"\xef\xbb\xbf"))
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             raise WifixError(
-                f"{self.path}, line {number}: not a scan ({error}). To keep that file whole, record to another"
+                f"{self.path}, line {number}: not a scan ({error}). Record to another file"
             ) from None
 
     def _mend(self) -> None:

@@ -57,7 +57,7 @@ class Scanner:
         return None
 
     def ask(self) -> None:
-        """Start a scan, unless one is on its way. A refusal is silent, so this is repeated until one comes."""
+        """Start a scan, unless one is on its way. A refusal is silent, so ask again until one comes."""
         if time.monotonic() >= self._ask_at:
             modern = self._api_level >= ANDROID_11
             for command in START_SCAN if modern else OPEN_WIFI_SCREEN:

@@ -36,14 +36,14 @@ class Survey:
         self._count(self._file.scans(), 1)
 
     def stand(self, place: Place, scans: int = SCANS_PER_POINT, again: bool = False) -> None:
-        """Record here until each device has `scans`, counting those from before unless `again` replaces them."""
+        """Record here until each device has `scans`. Earlier ones count, unless `again` replaces them."""
         place = checked(place)
         with self._lock:
             before = Counter[str]() if again else self._counts[place].copy()
             self._visit = Stand(new_run(), self._clock(), before, place, scans, again)
 
     def waypoint(self, place: Place) -> None:
-        """The surveyor is here now. The first waypoint starts a walk; each later one saves the leg before it."""
+        """The surveyor is here now. The first waypoint starts a walk; each later one saves a leg."""
         place = checked(place)
         with self._lock:
             if not isinstance(self._visit, Walk):
@@ -51,7 +51,7 @@ class Survey:
             self._save(self._visit, self._visit.reach(place, self._clock()))
 
     def add(self, scan: Scan) -> bool:
-        """Offer a scan that has just arrived, with or without a visit in progress. True if the visit took it."""
+        """Offer each scan as it arrives, between visits too. True if a visit took it."""
         scan = without_nomap(scan)
         with self._lock:
             now, visit, pace = self._clock(), self._visit, self._paces.get(scan.device)
@@ -73,7 +73,7 @@ class Survey:
             return True
 
     def stop(self) -> int:
-        """End the visit. Gives the number of scans that came after a walk's last waypoint, and so have no place."""
+        """End the visit. Gives the number of scans after a walk's last waypoint, which have no place."""
         with self._lock:
             visit, self._visit = self._visit, None
             return len(visit.waiting) if isinstance(visit, Walk) else 0
@@ -86,6 +86,7 @@ class Survey:
                 leg = {(scan.device, scan.t) for scan in visit.step_back()}
                 taken = self._file.remove(lambda scan: scan.run == visit.run and (scan.device, scan.t) in leg)
                 visit.counts.subtract(scan.device for scan in taken)
+                visit.saved -= len(taken)
                 return self._count(taken, -1)
             self._visit = None
             if visit and not visit.saved:

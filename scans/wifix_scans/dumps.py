@@ -1,4 +1,4 @@
-"""The scan table that Android prints for `dumpsys wifi`, `dumpsys wifiscanner` and `cmd wifi list-scan-results`."""
+"""Android's scan table, from `dumpsys wifi`, `dumpsys wifiscanner` or `cmd wifi list-scan-results`."""
 
 import re
 from collections.abc import Iterator
@@ -32,8 +32,8 @@ _CHARACTER = rf"(?:(?!{_NEXT_ROW})[\s\S])"
 _READING = rf"(?P<bssid>{_START}) +(?P<mhz>\d{{1,5}}) +(?P<level>-?\d{{1,5}})(?:\([-\d:/]*\))?"
 # In both patterns, the later alternatives take rows whose trailing spaces an editor has trimmed.
 _FLAGS_FIRST = re.compile(
-    rf"{_READING}(?:  (?:\S{{16,}}|.{{16}})  (?P<ssid>{_CHARACTER}{{0,32}}(?={_NEXT_ROW})|.{{0,128}})|  \S+ *|(?= *\n) *)"
-    r"(?:\n|\Z)"
+    rf"{_READING}(?:  (?:\S{{16,}}|.{{16}})  (?P<ssid>{_CHARACTER}{{0,32}}(?={_NEXT_ROW})|.{{0,128}})"
+    r"|  \S+ *| *(?=\n))(?:\n|\Z)"
 )
 _AGE_FIRST = re.compile(
     rf"{_READING} +(?:>?(?P<seconds>\d{{1,11}})[.,٫](?P<fraction>\d{{1,3}})|_+\?_+|-[-\d.,]+)\+? {{0,4}}"
@@ -101,7 +101,7 @@ def _table(text: str, at: int, pattern: re.Pattern[str]) -> Scan:
         if "*" in bssid or "x" in bssid:
             raise DumpError(
                 f"the phone masks the access points' addresses ({bssid}), as Huawei's EMUI 10.1, EMUI 11 and "
-                "HarmonyOS do, so they cannot be told apart. Use another phone, or an app that sends its scans"
+                "HarmonyOS do, so they cannot be told apart. Use another phone, or an app that sends scans"
             )
         if not WEAKEST_DBM <= level < 0:  # 0 is Android's "unknown"
             continue

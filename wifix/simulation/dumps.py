@@ -9,7 +9,7 @@ _HEADERS = {
     "A": "  BSSID              Frequency   RSSI  Flags             SSID",
     "B": "    BSSID              Frequency  RSSI    Age      SSID                                 Flags",
     "C": "    BSSID              Frequency  RSSI  Age(sec)   SSID                                 Flags",
-    "D": "    BSSID              Frequency      RSSI           Age(sec)     SSID                                 Flags",
+    "D": f"    BSSID              Frequency      RSSI           Age(sec)     {'SSID':37}Flags",
 }
 
 
@@ -44,7 +44,8 @@ def scanner_dump(rows: str, layout: str) -> str:
     """`dumpsys wifiscanner`. Only its first table is the scan."""
     other = table(Scan(bssid=["02:00:00:00:00:04"], rssi=[-66], ssid=["Far away"]), layout)
     return (
-        f"WifiScanningService - Log Begin ----\nWifiScanningService - Log End ----\n\nLatest scan results:\n{rows}\n"
+        "WifiScanningService - Log Begin ----\nWifiScanningService - Log End ----\n\n"
+        f"Latest scan results:\n{rows}\n"
         f"Latest native scan results:\n{other}\nLatest native pno scan results:\n{other}\n"
     )
 
@@ -53,7 +54,7 @@ def scanner_dump(rows: str, layout: str) -> str:
 def _decoys() -> str:
     """About 200 kB of lines that have addresses and levels but are no scan, with three-byte characters."""
     records = "".join(
-        f" rec[{n}]: time=01-02 10:{n // 60:02}:{n % 60:02}.123 processed=L2ConnectedState what=CMD_RSSI_POLL "
+        f" rec[{n}]: time=01-02 10:{n // 60:02}:{n % 60:02}.123 processed=ConnectedState what=CMD_RSSI_POLL "
         f'"首都国际机场贵宾休息室" 02:00:00:00:{n // 256:02x}:{n % 256:02x} rssi=-{40 + n % 50} f=5180\n'
         for n in range(1300)
     )
