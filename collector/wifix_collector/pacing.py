@@ -24,20 +24,26 @@ AHEAD = 400  # leaves room for a second replay
 SILENCE_S = 10.0
 STALLED_S = 120.0
 BLIND_SCANS_PER_S = 500
+_NO_ANSWER = "No positions come back: no worker runs, or this login may not read them."
 
+Identity = tuple[str, str | None, float | None]
 _decode = msgspec.json.Decoder(Position).decode
 
 
 class Pacer:
     def __init__(self, url: str, topics: Topics) -> None:
-        self._unanswered: OrderedDict[tuple[str, str | None, float | None], None] = OrderedDict()
+        self._unanswered: OrderedDict[Identity, None] = OrderedDict()
+        self._newest: dict[str, Identity] = {}  # of each device, until it is answered
         self._changed = threading.Condition()
         self._answered_at: float | None = None
         self._blind_at: float | None = None
         subscribed = threading.Event()
 
         def prepare(client: Client) -> None:
-            client.on_connect = lambda *_: client.subscribe(topics.of("positions"))
+            def subscribe(*_: object) -> None:
+                client.subscribe(topics.of("positions"))
+
+            client.on_connect = subscribe
             client.on_subscribe = lambda *_: subscribed.set()
             client.on_message = lambda _client, _data, message: self._heard(message)
 
@@ -53,15 +59,13 @@ class Pacer:
                 self._changed.wait(self._blind_at - time.monotonic())
             elif not self._changed.wait_for(lambda: len(self._unanswered) < AHEAD, SILENCE_S):
                 self._on_silence()
-            self._unanswered[scan.device, scan.run, scan.t] = None
+            key = self._newest[scan.device] = scan.device, scan.run, scan.t
+            self._unanswered[key] = None
 
     def _on_silence(self) -> None:
         if self._answered_at is None:
             self._blind_at = time.monotonic()
-            log.warning(
-                "No positions come back: no worker runs, or this login may not read them. "
-                f"Going on at up to {BLIND_SCANS_PER_S} scans a second."
-            )
+            log.warning("%s Going on at up to %d scans a second.", _NO_ANSWER, BLIND_SCANS_PER_S)
         elif time.monotonic() - self._answered_at > STALLED_S:
             raise WifixError(f"no worker has answered for {STALLED_S:.0f} s, so the rest was not sent")
         else:
@@ -71,8 +75,10 @@ class Pacer:
     def finish(self) -> None:
         """Wait while answers still come, so that the next command finds every position stored."""
         with self._changed:
-            while self._unanswered and self._changed.wait(1 if self._answered_at is None else SILENCE_S / 2):
+            while self._newest and self._changed.wait(SILENCE_S / (5 if self._answered_at is None else 2)):
                 pass
+            if self._answered_at is None and not self._blind_at:
+                log.warning(_NO_ANSWER)
 
     def close(self) -> None:
         self._client.disconnect()
@@ -81,8 +87,12 @@ class Pacer:
     def _heard(self, message: MQTTMessage) -> None:
         with suppress(ValueError, RecursionError), self._changed:
             position = _decode(message.payload)
-            # Workers take scans in order, so an answer stands for every scan sent before its own.
-            if (key := (position.device, position.run, position.t)) in self._unanswered:
+            key = position.device, position.run, position.t
+            if self._newest.get(position.device) == key:
+                del self._newest[position.device]
+                self._changed.notify()
+            # The broker hands scans over in order, so all that were sent before this one have left its queue.
+            if key in self._unanswered:
                 while self._unanswered.popitem(last=False)[0] != key:
                     pass
                 self._answered_at = time.monotonic()

@@ -59,7 +59,9 @@ def test_every_scan_gives_one_position_each_time(
     wifix, broker, redis_server, listen, model_path, walk, write_recording
 ):
     times = [1.4e9, 1.4e9 + 1, 1.4e9 + 1, 1.4e9 + 1, None, None, 1.4e9 - 5, 1.4e9 + 2, 1.5e9, 1.4e9]
-    recording = write_recording([Scan(t=t, bssid=walk[0].bssid, rssi=walk[0].rssi) for t in times])
+    recording = write_recording(
+        [Scan(device="a", t=t, bssid=walk[0].bssid, rssi=walk[0].rssi) for t in times]
+    )
     heard = listen(broker.url, TOPICS.of("positions"))
     wifix.start("worker", model_path).says("ready")
     for speed in (0, 100):

@@ -34,7 +34,7 @@ def demo(count: int, seconds: float | None, port: int, browser: bool, builtin: b
         model, layout = folder / "model.wifix", folder / "site.json"
         # The worker starts up while we train, and waits for the model.
         system = Running(broker.url, redis.url, "default", "wifix", str(model), str(layout))
-        worker = stack.enter_context(Worker(system))
+        worker = stack.enter_context(Worker(system, "--no-share"))  # amqtt has only MQTT 3.1.1
         write_site(folder)
         terminal = Terminal()
         _train(terminal, folder, model)

@@ -16,13 +16,15 @@ class Worker(Service):
 
     name = "the worker"
 
-    def __init__(self, system: Running) -> None:
-        self.system = system
+    def __init__(self, system: Running, *flags: str) -> None:
+        self.system, self.flags = system, flags
         self._ready = threading.Event()
 
     def start(self) -> Self:
         self.process = Child(
-            python("wifix", "worker", self.system.model, "--layout", self.system.layout, "--wait"),
+            python(
+                "wifix", "worker", self.system.model, "--layout", self.system.layout, "--wait", *self.flags
+            ),
             env=os.environ
             | self.system.variables(),  # where, unlike in arguments, others cannot see a password
             stdout=subprocess.DEVNULL,
@@ -40,7 +42,7 @@ class Worker(Service):
     def _pass_on(self, lines: IO[str]) -> None:
         with lines:
             for line in lines:
-                if "ready" in line.lower().split()[:3] and not self._ready.is_set():
+                if line.startswith("ready"):
                     self._ready.set()
                 else:
                     sys.stderr.write(line)
