@@ -1,9 +1,7 @@
 """`wifix serve` and `wifix token`."""
 
 import logging
-import signal
 import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -46,6 +44,7 @@ def serve(
 ) -> None:
     """Serve the live map and the HTTP API."""
     from wifix.stack import home
+    from wifix.stack.process import until_stopped
     from wifix.web.config import Config
     from wifix.web.server import running
 
@@ -62,8 +61,7 @@ def serve(
         port=port,
         token=token,
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), running(config) as url:
+    with until_stopped(), running(config) as url:
         if model and not model.exists():
             log.warning("%s does not exist yet; survey and train on the map to make it.", model)
         log.info("The map is at %s and its API is described at /docs. Ctrl-C stops it.", url)

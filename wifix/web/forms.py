@@ -1,4 +1,4 @@
-"""Requests and replies as msgspec types, so that HTTP has the same checks and limits as every other way in."""
+"""Requests and replies as msgspec types, so that HTTP has the checks and limits of every other way in."""
 
 from typing import Annotated, Any
 
@@ -60,6 +60,6 @@ def body(form: Any) -> Any:
 
 
 def _content(form: Any) -> dict[str, Any]:
-    (schema,), named = msgspec.json.schema_components([form], "#/components/schemas/{name}")
+    (schema,), named = msgspec.json.schema_components([form], ref_template="#/components/schemas/{name}")
     schemas.update(named)
     return {"application/json": {"schema": schema}}

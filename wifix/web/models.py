@@ -1,12 +1,11 @@
 """The model in use, a candidate trained from the page's survey, and the switch from one to the other."""
 
-import sys
 import threading
 from functools import lru_cache
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from wifix.stack.process import Child
+from wifix.stack.process import Child, python
 from wifix_models import model_file
 from wifix_models.model import Model
 from wifix_scans.atomic import write_atomically
@@ -36,7 +35,7 @@ class Models:
             if self.training:
                 raise WifixError("a model is being trained already")
             self._candidate.unlink(missing_ok=True)
-            command = [sys.executable, "-P", "-m", "wifix", "train", str(survey), "-o", str(self._candidate)]
+            command = python("wifix", "train", str(survey), "-o", str(self._candidate))
             self.problem, self._trainer = None, Child(command, stdout=DEVNULL, stderr=PIPE, text=True)
             threading.Thread(target=self._await, args=(self._trainer,), daemon=True).start()
 

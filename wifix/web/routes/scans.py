@@ -28,7 +28,7 @@ class Receipt(msgspec.Struct):
 
 @router.post("/scans", **described(Receipt, Scans, 202))
 async def send_scans(venue: TheVenue, request: Request, given: Annotated[Scans, body(Scans)]) -> Response:
-    """A scan, or a list of them. The reply comes once the broker has them. With no `t`, a scan is from now."""
+    """A scan, or a list of them. The reply waits for the broker. With no `t`, a scan is from now."""
     scans = given if isinstance(given, list) else [given]
     for scan in scans:
         scan.device = request.scope.get("device", scan.device)
