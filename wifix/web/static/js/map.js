@@ -1,0 +1,101 @@
+// Pan, zoom and the plan image are Leaflet's. All else is painted on two canvases, one of them each frame.
+import { request } from "./api.js";
+import { $, element, toast } from "./dom.js";
+import { Pen } from "./pen.js";
+import { polygonsOf, state, storey, zonesHere } from "./state.js";
+
+const map = L.map("map", {
+  crs: L.CRS.Simple, minZoom: -4, maxZoom: 8, zoomSnap: 0, center: [0, 0], zoom: 3,
+  zoomAnimation: false, // the canvases could not follow it
+  attributionControl: false, doubleClickZoom: false, trackResize: false,
+});
+map.zoomControl.setPosition("bottomright");
+L.control.scale({ imperial: false }).addTo(map);
+
+const pens = { ground: new Pen($("ground")), moving: new Pen($("moving")) };
+let stale = true;
+let shown = {}; // the plan: its key, span and layer
+
+export const redraw = () => (stale = true);
+export const pixelsPerMetre = () => 2 ** map.getZoom();
+export const onTap = (handler) => map.on("click", ({ latlng }) => handler([latlng.lng, latlng.lat]));
+const boundsOf = (points) => L.latLngBounds(points.map(([x, y]) => [y, x]));
+const cornersOf = (plan) => [[plan.x, plan.y], [plan.x + plan.width, plan.y + plan.height]];
+
+map.on("move zoom resize", redraw);
+let fitted = true; // until the user moves the map, it follows the window's size
+map.on("dragstart zoomstart", () => (fitted = false));
+new ResizeObserver(() => {
+  map.invalidateSize();
+  if (fitted) fit();
+}).observe($("map"));
+
+export function paint(ground, moving) {
+  const { lng, lat } = map.containerPointToLatLng([0, 0]);
+  const view = [lng, lat, pixelsPerMetre(), map.getSize()];
+  if (stale) ground(pens.ground.begin(...view), Boolean(shown.layer));
+  stale = false;
+  moving(pens.moving.begin(...view));
+  requestAnimationFrame(() => paint(ground, moving));
+}
+
+/** Show the whole floor. */
+export function fit() {
+  const here = (points) => points.filter((point) => point[2] === state.floor);
+  const choices = [
+    shown.plan ? cornersOf(shown.plan) : [],
+    [...here(state.coverage), ...zonesHere().flatMap(polygonsOf).flat(2)],
+    here([...state.devices.values()].map(({ place }) => [place?.x, place?.y, place?.floor])),
+    [[0, 0], [40, 25]],
+  ];
+  const margin = map.getSize().x > 760 ? 48 : 10;
+  map.fitBounds(boundsOf(choices.find((points) => points.length)), { padding: [margin, margin], maxZoom: 6, animate: false });
+  fitted = true;
+}
+
+export function showFloor(floor) {
+  if (floor === state.floor) return;
+  state.floor = floor;
+  showPlan();
+  if (fitted) fit();
+  dispatchEvent(new Event("floor"));
+}
+
+/** Bring a place into view. */
+export function reveal({ x, y, floor }) {
+  showFloor(floor);
+  if (map.getBounds().contains([y, x])) return;
+  map.panTo([y, x]);
+  fitted = false;
+}
+
+/** Show the floor's saved plan, or else a draft from the user's `file`. */
+export async function showPlan(plan = storey()?.plan, file = null) {
+  redraw();
+  const key = JSON.stringify([state.floor, plan]);
+  if (key === shown.key) return;
+  shown.layer?.remove();
+  const mine = (shown = { key, plan });
+  if (!plan) return;
+  try {
+    const blob = file ?? (await (await request(`plans/${state.floor}`)).blob());
+    const image = element("img", { src: URL.createObjectURL(blob), alt: "Floor plan" });
+    await image.decode().finally(() => URL.revokeObjectURL(image.src));
+    if (shown !== mine) return;
+    const className = isLight(image) ? "light-plan" : "";
+    shown.layer = L.imageOverlay(image, boundsOf(cornersOf(plan)), { className }).addTo(map);
+    redraw();
+  } catch (error) {
+    toast(error.message);
+  }
+}
+
+/** Whether a plan was drawn for white paper: few of its pixels are dark. */
+function isLight(image) {
+  const context = element("canvas", { width: 32, height: 32 }).getContext("2d");
+  context.drawImage(image, 0, 0, 32, 32);
+  const { data } = context.getImageData(0, 0, 32, 32);
+  let dark = 0;
+  for (let i = 0; i < data.length; i += 4) dark += data[i + 3] > 127 && data[i] + data[i + 1] + data[i + 2] < 300;
+  return dark < 0.25 * 32 * 32;
+}

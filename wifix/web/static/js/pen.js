@@ -1,0 +1,91 @@
+// Drawing on a canvas: places are [x, y] in the site's metres, sizes are in pixels.
+const style = getComputedStyle(document.documentElement);
+export const colours = Object.fromEntries(
+  ["night", "line", "text", "muted", "accent", "device", "good", "bad"].map((name) => [name, style.getPropertyValue(`--${name}`).trim()]),
+);
+
+export class Pen {
+  #stamps = new Map();
+
+  constructor(canvas) {
+    this.context = canvas.getContext("2d");
+  }
+
+  /** Clear the canvas for a view whose top left corner is at (left, top). */
+  begin(left, top, scale, size) {
+    Object.assign(this, { left, top, scale, right: left + size.x / scale, bottom: top - size.y / scale });
+    const { context } = this;
+    const [width, height] = [size.x, size.y].map((side) => Math.round(side * devicePixelRatio));
+    if (context.canvas.width !== width || context.canvas.height !== height) {
+      Object.assign(context.canvas, { width, height });
+      this.#stamps.clear();
+    }
+    this.unit = parseFloat(style.fontSize) / 14; // marks grow with the text on a wall
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, size.x, size.y);
+    Object.assign(context, { lineJoin: "round", lineCap: "round", textAlign: "center", textBaseline: "middle" });
+    return this;
+  }
+
+  pixel([x, y]) {
+    return [(x - this.left) * this.scale, (this.top - y) * this.scale];
+  }
+
+  sees([x, y]) {
+    return x >= this.left && x <= this.right && y >= this.bottom && y <= this.top;
+  }
+
+  /** One shape from several lines or rings. */
+  lines(lines, look) {
+    this.context.beginPath();
+    for (const line of lines) {
+      line.forEach((place, index) => this.context[index ? "lineTo" : "moveTo"](...this.pixel(place)));
+      if (look.fill) this.context.closePath();
+    }
+    this.#finish(look);
+  }
+
+  circle(place, radius, look) {
+    this.context.beginPath();
+    this.context.arc(...this.pixel(place), radius, 0, 2 * Math.PI);
+    this.#finish(look);
+  }
+
+  /** A marker. Copying a picture of it to whole pixels is much faster than drawing thousands of circles. */
+  dot(place, radius, colour, alpha = 1) {
+    const key = colour + radius;
+    if (!this.#stamps.has(key)) this.#stamps.set(key, stamp(radius * this.unit * devicePixelRatio, colour));
+    const picture = this.#stamps.get(key);
+    const [x, y] = this.pixel(place);
+    const side = picture.width / devicePixelRatio;
+    const snap = (middle) => Math.round((middle - side / 2) * devicePixelRatio) / devicePixelRatio;
+    this.context.globalAlpha = alpha;
+    this.context.drawImage(picture, snap(x), snap(y), side, side);
+  }
+
+  /** Text centred `down` pixels below a place. It is left out, and false returned, if wider than `room` metres. */
+  text(place, text, { colour = colours.text, size = 12, down = 0, alpha = 1, room = Infinity } = {}) {
+    const { context } = this;
+    const [x, y] = this.pixel(place);
+    context.font = `600 ${size * this.unit}px ${style.fontFamily}`;
+    if (context.measureText(text).width > room * this.scale) return false;
+    Object.assign(context, { globalAlpha: alpha, fillStyle: colour, strokeStyle: colours.night, lineWidth: 3 });
+    context.strokeText(text, x, y + down * this.unit);
+    context.fillText(text, x, y + down * this.unit);
+    return true;
+  }
+
+  #finish({ stroke, fill, alpha = 1, tint = 0.12, width = 1 }) {
+    if (fill) Object.assign(this.context, { fillStyle: fill, globalAlpha: alpha * tint }).fill("evenodd");
+    if (stroke) Object.assign(this.context, { strokeStyle: stroke, globalAlpha: alpha, lineWidth: width * this.unit }).stroke();
+  }
+}
+
+function stamp(radius, colour) {
+  const side = 2 * Math.ceil(radius * 1.2 + 1);
+  const context = new OffscreenCanvas(side, side).getContext("2d");
+  context.arc(side / 2, side / 2, radius, 0, 2 * Math.PI);
+  Object.assign(context, { fillStyle: colour, strokeStyle: colours.night, lineWidth: radius / 3 }).fill();
+  context.stroke();
+  return context.canvas.transferToImageBitmap();
+}

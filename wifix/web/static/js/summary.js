@@ -1,0 +1,60 @@
+// The header, the floor switch and the legend: what is counted once a second.
+import { $, element, metres, showRows } from "./dom.js";
+import { feed, now, SILENT_S } from "./feed.js";
+import { errorGrades } from "./layers/ground.js";
+import { redraw, showFloor } from "./map.js";
+import { colours } from "./pen.js";
+import { floorName, floors, state } from "./state.js";
+
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+const tally = (keys) => keys.reduce((counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1), new Map());
+const readings = []; // [time, positions received] of the last few calls
+
+export function showSummary() {
+  const devices = [...state.devices.values()];
+  const active = devices.filter((device) => now() - device.seen < SILENT_S);
+  const places = active.map((device) => device.latest).filter(({ status }) => status === "ok");
+  state.occupancy = tally(devices.map((device) => device.latest.zone).filter(Boolean));
+  redraw();
+  showHeader(active.length, places);
+  showFloors(tally(places.map((place) => place.floor)));
+  showLegend();
+}
+
+function showHeader(active, places) {
+  readings.push([now(), feed.received]);
+  const [then, before] = readings.length > 10 ? readings.shift() : readings[0];
+  const rate = (feed.received - before) / Math.max(1, now() - then);
+  const figures = {
+    Devices: active.toLocaleString("en"),
+    "Median accuracy": metres(median(places.map((place) => place.accuracy))),
+    "Positions a second": rate.toFixed(rate < 10 ? 1 : 0),
+  };
+  $("figures").replaceChildren(
+    ...Object.entries(figures).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
+  );
+  $("site-title").textContent = document.title = state.site.name ?? "wifix";
+  $("status").textContent = feed.problem ?? (state.truth.size ? "Live · simulated passengers" : "Live");
+  $("status").className = feed.problem ? "" : "live";
+  $("clock").textContent = new Date().toLocaleTimeString([], { timeStyle: "short", hourCycle: "h23" });
+}
+
+function showFloors(counts) {
+  const all = [...new Set([...floors(), state.floor])].sort((a, b) => b - a);
+  $("floors").hidden = all.length < 2;
+  showRows($("floors"), all.map((floor) => ({
+    key: floor, name: floorName(floor), value: counts.get(floor) ?? 0, pressed: floor === state.floor, click: () => showFloor(floor),
+  })));
+}
+
+function showLegend() {
+  const entries = state.layers.coverage
+    ? errorGrades().map(({ colour, name }) => ["●", colour, name])
+    : [["●", colours.device, "Position"], ["◯", colours.device, "68% radius"]];
+  if (state.truth.size && !state.layers.coverage) entries.push(["○", colours.text, "True place"]);
+  $("legend").replaceChildren(...entries.map(([mark, colour, name]) => {
+    const sign = element("i", {}, mark);
+    sign.style.color = colour;
+    return element("span", {}, sign, name);
+  }));
+}
