@@ -1,25 +1,23 @@
-"""The one step that both `locate` and the worker run."""
+"""The one step that both `locate` and the worker run: scans to windows, to fixes, to tracks, to zones."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
-from wifix_models.kernels import squared_distances
+from wifix_models import readings, state, wknn
+from wifix_models.arrays import Floats
+from wifix_models.folds import Trials
 from wifix_models.model import Model
-from wifix_models.order import Order, Turn
-from wifix_models.windows import summarise
-from wifix_models.wknn import by_inverse_distance
-from wifix_models.zones import ZoneMemory, Zones
+from wifix_models.order import Turn
+from wifix_models.srkda_wknn import SrkdaWknn
+from wifix_models.state import State, rest
+from wifix_models.tracking import FORGET_S, Track
+from wifix_models.windows import Window, Windows
+from wifix_models.zones import Zones
 from wifix_scans.records import Position, Scan, ZoneEvent
 
-
-class State(msgspec.Struct, array_like=True):
-    model: str
-    order: Order
-    zone: ZoneMemory
-    window: list[tuple[list[int], list[float]]]
+BATCH = 256
 
 
 class Step(NamedTuple):
@@ -27,47 +25,104 @@ class Step(NamedTuple):
     positions: list[Position]  # one a scan, in order
     live: list[bool]  # False for a late or repeated scan
     events: list[ZoneEvent]
+    windows: Windows
+    neighbours: wknn.Neighbours
 
 
 class Engine:
     def __init__(self, model: Model, zones: Zones | None = None) -> None:
         self.model, self.zones = model, zones
-        self.column = {b: i for i, b in enumerate(model.aps)}
 
     def step(self, states: Mapping[str, bytes | None], scans: Sequence[Scan]) -> Step:
-        """Place a batch. `states` is not changed; one from another model or release is safe to pass."""
-        open_, windows, live = {}, [], []
-        for s in scans:
-            if s.device not in open_:
-                packed = states.get(s.device)
-                open_[s.device] = msgspec.msgpack.decode(packed, type=State) if packed else State("", Order(), ZoneMemory(), [])
-            state = open_[s.device]
-            turn = state.order.admit(s)
-            known = [(self.column[b], v) for b, v in zip(s.bssid, s.rssi) if b in self.column]
-            window = [([c for c, _ in known], [v for _, v in known])]
-            if turn is Turn.NEXT and state.model == self.model.id and known:
-                window = state.window[-1:] + window
+        """Place one or more scans. `states` is not changed; one from another model is safe to pass."""
+        model = self.model
+        devices = {device: state.unpack(states.get(device)) for device in {scan.device for scan in scans}}
+        packed = readings.pack(scans, model.radio_of)
+        turns, windows, cached = self._slide(devices, scans, packed)
+        summary, change = model.sliding.summarise(windows, model.radio_count)
+        neighbours = model.locator.match(summary)
+        fixes = wknn.fix(model.locator.places, neighbours, 3 * isinstance(model.locator, SrkdaWknn))
+        radii = model.confidence.radius(Trials(fixes, neighbours.misfits))
+        stirs = np.nan_to_num(np.clip(change / (model.sliding.noise or np.nan), 0.5, 1.5), nan=1)
+
+        positions, (east, north), tracked = [], model.origin, model.settings.track
+        columns = *fixes.xy.T, radii, fixes.floor, fixes.floor_share, stirs
+        for scan, turn, heard, again, x, y, radius, floor, share, stir in zip(
+            scans, turns, packed.readings, cached, *(column.tolist() for column in columns), strict=True
+        ):
+            device, t = devices[scan.device], scan.t
+            if turn is Turn.FRESH:
+                device.track = None
+            if not heard:
+                reason = "no known access point" if scan.bssid else "the scan is empty"
+                positions.append(
+                    Position(device=scan.device, t=t, status="unknown", reason=reason, run=scan.run)
+                )
+                continue
+            if tracked and turn is not Turn.LATE and t is not None:
+                track = device.track
+                if track is None or t - track.t > FORGET_S:
+                    track = device.track = Track.start(t, x, y, radius, floor, share)
+                elif not again:
+                    track.follow(t, x, y, radius, floor, share, stir)
+                x, y, floor = track.x, track.y, track.floor
+            positions.append(
+                Position(
+                    device=scan.device,
+                    t=t,
+                    status="ok",
+                    x=round((x + east) * 100) / 100,
+                    y=round((y + north) * 100) / 100,
+                    floor=floor,
+                    accuracy=round(radius * 100) / 100,
+                    run=scan.run,
+                )
+            )
+
+        live = [turn is not Turn.LATE for turn in turns]
+        events = []
+        if self.zones:
+            memories = [
+                devices[scan.device].zone if on else None for scan, on in zip(scans, live, strict=True)
+            ]
+            events = self.zones.update(positions, memories)
+        changed = {scan.device for scan, on in zip(scans, live, strict=True) if on}
+        return Step(
+            {name: state.pack(devices[name]) for name in changed},
+            positions,
+            live,
+            events,
+            summary,
+            neighbours,
+        )
+
+    def _slide(
+        self, devices: dict[str, State], scans: Sequence[Scan], packed: readings.Packed
+    ) -> tuple[list[Turn], list[Window], list[bool]]:
+        """Each scan's turn and window, and whether the phone only repeated its last scan."""
+        turns, windows, cached = [], [], []
+        model, slide = self.model.id, self.model.sliding.slide
+        for scan, heard, ages in zip(scans, packed.readings, packed.ages, strict=True):
+            device, member = devices[scan.device], (scan.t or 0.0, heard, ages)
+            turn, window, again = device.order.admit(scan), [member], False
             if turn is not Turn.LATE:
-                state.window, state.model = window, self.model.id
+                if turn is Turn.FRESH or device.model != model:
+                    turn, device.model, device.window = Turn.FRESH, model, []
+                if heard:
+                    window, again = slide(device.window, member)
+                    device.window = window
+            turns.append(turn)
             windows.append(window)
-            live.append(turn is not Turn.LATE)
-        w = summarise(windows, len(self.column))
-        index, weight = by_inverse_distance(squared_distances(w.dense(w.mean, -100), self.model.levels), 4)
-        at = (self.model.points[index] * weight[..., None]).sum(1).round(2).tolist()
-        positions = [
-            Position(device=s.device, t=s.t, run=s.run, status="ok", x=x, y=y, floor=round(f), accuracy=3.0)
-            if n else Position(device=s.device, t=s.t, run=s.run, status="unknown", reason="no known access point")
-            for s, (x, y, f), n in zip(scans, at, np.diff(w.indptr))
-        ]
-        memories = [open_[s.device].zone if on else None for s, on in zip(scans, live)]
-        events = self.zones.update(positions, memories) if self.zones else []
-        changed = {s.device for s, on in zip(scans, live) if on}
-        return Step({d: msgspec.msgpack.encode(open_[d]) for d in changed}, positions, live, events)
+            cached.append(again)
+        return turns, windows, cached
+
+    def steps(self, scans: Sequence[Scan]) -> Iterator[Step]:
+        """A whole stream, a batch at a time."""
+        states: dict[str, bytes] = {}
+        for start in range(0, len(scans), BATCH):
+            step = self.step(states, scans[start : start + BATCH])
+            states.update(step.states)
+            yield step
 
     def locate(self, scans: Sequence[Scan]) -> Iterator[list[Position]]:
-        """Positions for a whole stream, a batch at a time."""
-        states: dict[str, bytes] = {}
-        for start in range(0, len(scans), 256):
-            step = self.step(states, scans[start : start + 256])
-            states.update(step.states)
-            yield step.positions
+        return (step.positions for step in self.steps(scans))

@@ -1,12 +1,15 @@
 """Standard output: tables on a terminal, JSON Lines when piped."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
 import msgspec
 
 from wifix_scans.records import Position
 
+P = TypeVar("P", bound=Position)
 _encode = msgspec.json.Encoder().encode_lines
 
 
@@ -20,8 +23,8 @@ def printable(text: str) -> str:
     return text if text.isprintable() else repr(text)[1:-1]
 
 
-def show_positions(batches: Iterable[Sequence[Position]]) -> None:
-    """Print each batch as it comes."""
+def show_positions(batches: Iterable[Sequence[P]], below: Callable[[P], None] = lambda _: None) -> None:
+    """Print each batch as it comes. In a table, `below` may print more under each row."""
     if not sys.stdout.isatty():
         for batch in batches:
             write_lines(batch)
@@ -36,3 +39,19 @@ def show_positions(batches: Iterable[Sequence[Position]]) -> None:
                 else f"unknown: {p.reason}"
             )
             print(f"{printable(p.device):24} {when:>14} {where}")
+            below(p)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """A function that shows a stage and the share done, on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda stage, share: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description:24}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda stage, share: bar.update(task, description=stage, completed=share)

@@ -1,0 +1,62 @@
+"""Scans as packed readings: the form in which windows hold them."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, pairwise, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from wifix_models.arrays import Floats, owners, pointers, runs
+from wifix_scans.records import WEAKEST_DBM, Scan
+
+# A packed scan is two arrays of 32 bits a reading, in the order of the radios: radio and level, then age.
+READING = np.dtype([("radio", "<u2"), ("level", "<i2")])
+AGE = np.dtype("<f4")
+LEVEL_STEPS = 16  # to a dB
+STALE_S = 6.0  # a reading this old counts 1/e as much
+OLDEST_S = 16.0  # readings this much older than the scan's newest are left out
+
+
+class Packed(NamedTuple):
+    readings: list[bytes]
+    ages: list[bytes]
+    strangers: Floats  # dB by which each scan's loudest unknown AP beats its loudest known one
+
+
+def pack(scans: Sequence[Scan], radio_of: Mapping[str, int]) -> Packed:
+    """Keep the readings of known APs, and average those that come from one radio."""
+    counts = np.array([len(scan.bssid) for scan in scans], np.intp)
+    total, names = int(counts.sum()), chain.from_iterable([scan.bssid for scan in scans])
+    radio = np.fromiter(map(radio_of.get, names, repeat(-1)), np.int64, total)
+    level = np.fromiter(chain.from_iterable([scan.rssi for scan in scans]), np.float32, total)
+    row, age = owners(counts), np.zeros(total, np.float32)
+    known = radio >= 0
+    loudest = np.full(2 * len(scans), WEAKEST_DBM, np.float32)
+    np.maximum.at(loudest, 2 * row + known, level)
+
+    behind = age
+    if aged := [scan.age for scan in scans if scan.age]:
+        given = np.repeat([bool(scan.age) for scan in scans], counts)
+        age[given] = np.nan_to_num(np.fromiter(chain.from_iterable(aged), np.float32), copy=False)
+        newest = np.full(len(scans), np.inf, np.float32)
+        np.minimum.at(newest, row[known], age[known])
+        behind = age - newest[row]
+        known &= behind < OLDEST_S
+
+    # One sort of the keys with their places below them is several times quicker than an argsort.
+    kept = np.flatnonzero(known)
+    keys = np.sort(row[kept] << 44 | radio[kept] << 28 | kept)
+    kept = keys & (1 << 28) - 1
+    group, last = runs(keys >> 28)
+    weight = np.exp(behind[kept] / -STALE_S)
+    weights = np.bincount(group, weight)
+    readings = np.empty(len(last), READING)
+    readings["radio"] = radio[kept[last]]
+    readings["level"] = np.rint(np.bincount(group, weight * level[kept]) / weights * LEVEL_STEPS)
+    ages = (np.bincount(group, weight * age[kept]) / weights).astype(AGE)
+
+    ends = 4 * pointers(np.bincount(keys[last] >> 44, minlength=len(scans)))
+    cuts, reading_bytes, age_bytes = list(pairwise(ends.tolist())), readings.tobytes(), ages.tobytes()
+    return Packed(
+        [reading_bytes[a:b] for a, b in cuts], [age_bytes[a:b] for a, b in cuts], loudest[::2] - loudest[1::2]
+    )
