@@ -72,11 +72,12 @@ def label_rows(rows: Floats | Ints) -> Ints:
     return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
 
 
-def reference_points(places: Floats) -> tuple[Ints, Floats]:
+def reference_points(places: Floats, limit: int = MAX_POINTS) -> tuple[Ints, Floats]:
     """The point that each place belongs to, and the points. A dense survey is gathered into cells."""
     distinct, which = np.unique(places, axis=0, return_inverse=True)
     labels, cell = np.arange(len(distinct)), 0.25
-    while labels.max() >= (DENSE_POINTS if cell <= COARSE_CELL_M else MAX_POINTS):
+    limit = max(limit, len(np.unique(distinct[:, 2])))
+    while labels.max() >= (min(limit, DENSE_POINTS) if cell <= COARSE_CELL_M else limit):
         labels = label_rows((distinct - distinct.min(axis=0)) // (cell, cell, 1))
         cell *= 1.25
     labels = labels[which.ravel()]
