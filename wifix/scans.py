@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wifix_models.arrays import Floats, Ints
-from wifix_models.metrics import places_of
+from wifix_models.metrics import coordinates
+from wifix_models.survey import holdout_groups
 from wifix_scans import reader
 from wifix_scans.errors import BadScanError
 from wifix_scans.records import WEAKEST_DBM, Scan, ap_name
@@ -28,15 +29,13 @@ class Scans(list[Scan]):
     @property
     def places(self) -> Floats:
         """x, y and floor of each scan. No floor is floor 0; a scan with no label is all NaN."""
-        places = places_of(self)
+        places = coordinates(self)
         places[np.isnan(places[:, 2]) & ~np.isnan(places[:, 0]), 2] = 0
         return places
 
     @property
     def groups(self) -> Ints:
         """Each scan's point or walk, for `GroupKFold`: repeats of one point must be held out together."""
-        from wifix_models.survey import holdout_groups
-
         return holdout_groups(self)
 
     def arrays(self, aps: Sequence[str] | None = None) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ FALL_OFF_DB = 4.0  # a reading this much weaker counts 1/e as much
 
 def estimate(windows: Windows, places: Floats) -> Floats:
     """x, y and floor for each AP: the centre of the windows that heard it best, or of all if none did."""
-    row = np.repeat(np.arange(len(windows)), np.diff(windows.indptr))
+    row = windows.row
     weight = np.exp(windows.mean.astype(np.float64) / FALL_OFF_DB)
     total = np.bincount(windows.ap, weight, windows.aps)[:, None]
     sums = np.column_stack([np.bincount(windows.ap, weight * axis[row], windows.aps) for axis in places.T])

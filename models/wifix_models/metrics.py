@@ -34,7 +34,7 @@ class Errors(NamedTuple):
 
     @classmethod
     def of(cls, scans: Sequence[Scan], positions: Sequence[Position], floor_height: float = 0) -> "Errors":
-        offsets = places_of(positions) - places_of(scans)
+        offsets = coordinates(positions) - coordinates(scans)
         flat, floors = np.hypot(offsets[:, 0], offsets[:, 1]), offsets[:, 2]
         spare = np.array([position.accuracy for position in positions], float) - flat
         return cls(
@@ -53,7 +53,7 @@ class Errors(NamedTuple):
         return Figures(len(metres), _mean(placed), median, p75, p95, *map(_mean, shares))
 
 
-def places_of(records: Sequence[Scan] | Sequence[Position]) -> Floats:
+def coordinates(records: Sequence[Scan] | Sequence[Position]) -> Floats:
     """x, y and floor of each, with NaN for what is not given."""
     return np.array([(record.x, record.y, record.floor) for record in records], float).reshape(-1, 3)
 

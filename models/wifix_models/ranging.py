@@ -44,7 +44,7 @@ class Ranger(msgspec.Struct):
 
 def true_distances(windows: Windows, places: Floats, ap_places: Floats) -> Floats:
     """Metres from each entry's window to its AP: what a ranger learns."""
-    offsets = np.repeat(places, np.diff(windows.indptr), axis=0) - ap_places[windows.ap]
+    offsets = places[windows.row] - ap_places[windows.ap]
     metres: Floats = np.linalg.norm(offsets * (1, 1, FLOOR_HEIGHT), axis=1)
     return metres
 

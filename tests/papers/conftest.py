@@ -17,7 +17,7 @@ def make_windows():
             ap=np.nonzero(heard)[1],
             mean=mean,
             std=std,
-            log_mean=np.log(-mean) - (std / mean) ** 2 / 2,
+            weight=np.ones_like(mean),
             aps=means.shape[1],
         )
 

@@ -9,6 +9,7 @@ from wifix.estimators.kernel import KernelEstimator, require_positive
 from wifix.estimators.places import as_places
 from wifix_models import srkda
 from wifix_models.arrays import Floats
+from wifix_models.survey import reference_points
 
 
 class SRKDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):  # type: ignore[misc]
@@ -43,7 +44,9 @@ class SRKDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):
         )
         kernel, y = self._fit_kernel(X, y)
         if y.size > len(y):
-            responses = srkda.graph_responses(as_places(y), self.bandwidth, self.n_components or 64)
+            point, points = reference_points(as_places(y))
+            leading = srkda.graph_responses(points, self.bandwidth, (self.n_components or 64) + 1)
+            responses = leading[point, -2::-1]  # the strongest first, without the constant one
         else:
             responses = srkda.class_responses(np.unique(y.ravel(), return_inverse=True)[1])
         if not responses.size:

@@ -1,6 +1,6 @@
 """The whole positioning model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from wifix.locator import Locator
 from wifix.scans import Scans, are_scans, as_scans, column_names, from_table
 from wifix_models import training
 from wifix_models.arrays import Floats
+from wifix_models.ranging import DEFAULT_FEATURES
 from wifix_models.settings import METHODS, Settings
 from wifix_scans.lists import read_aps
 from wifix_scans.records import Scan, ap_name
@@ -41,10 +42,23 @@ class SRKDAWKNN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         *,
         k: int | None = None,
         window: int | None = None,
+        window_seconds: float = 30.0,
+        track: bool | None = None,
+        kernel_width: float | None = None,
+        ridge: float | None = None,
+        ranging: str | None = None,
+        ranging_features: tuple[str, ...] = DEFAULT_FEATURES,
+        smoothing: float | None = None,
+        weights: tuple[float, ...] | None = None,
+        allow: Collection[str] | None = None,
+        deny: Collection[str] = (),
         seed: int = 0,
         ap_places: Mapping[str, tuple[float, float, int]] | str | Path | None = None,
     ) -> None:
-        self.method, self.k, self.window, self.seed, self.ap_places = method, k, window, seed, ap_places
+        self.method, self.k, self.seed, self.ap_places = method, k, seed, ap_places
+        self.window, self.window_seconds, self.track = window, window_seconds, track
+        self.kernel_width, self.ridge, self.smoothing, self.weights = kernel_width, ridge, smoothing, weights
+        self.ranging, self.ranging_features, self.allow, self.deny = ranging, ranging_features, allow, deny
 
     def fit(self, X: Any, y: Any = None, aps: Sequence[str] | None = None) -> Self:
         """Labelled scans need no y. `aps` names the columns of a plain array."""
@@ -61,12 +75,10 @@ class SRKDAWKNN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             msgspec.structs.replace(scan, x=east, y=north, floor=int(floor))
             for scan, (east, north, floor) in zip(scans, places.tolist(), strict=True)
         ]
-        chosen = self.get_params()
-        known = chosen.pop("ap_places") or {}
+        known = self.ap_places or {}
         known = read_aps(Path(known)) if isinstance(known, str | Path) else known
-        # A parameter grid may hold NumPy's numbers.
-        settings = Settings(**{name: np.array(value).tolist() for name, value in chosen.items()})
-        self.locator_ = Locator(training.train(survey, settings, {ap_name(b): at for b, at in known.items()}))
+        known = {ap_name(name): place for name, place in known.items()}
+        self.locator_ = Locator(training.train(survey, self._settings(), known))
         self.aps_, self.n_features_in_, self.n_outputs_ = names, len(names), np.shape(y)[1]
         self._centre = places.mean(axis=0)
         return self
@@ -91,6 +103,15 @@ class SRKDAWKNN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if not self._named:
             raise ValueError("a model file needs the APs' names: fit on scans, a DataFrame, or with `aps=`")
         self.locator_.save(path)
+
+    def _settings(self) -> Settings:
+        # A parameter grid may hold NumPy's numbers.
+        chosen = {name: v.item() if isinstance(v, np.generic) else v for name, v in self.get_params().items()}
+        del chosen["ap_places"]
+        for name in ("allow", "deny"):
+            if chosen[name] is not None:
+                chosen[name] = frozenset(map(ap_name, chosen[name]))
+        return Settings(**chosen)
 
     def _scans(self, X: Any) -> list[Scan]:
         if are_scans(X):

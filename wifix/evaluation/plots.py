@@ -12,7 +12,7 @@ from PIL import Image
 from wifix.evaluation.result import Result
 from wifix_models.arrays import Floats
 from wifix_models.layout import Plan
-from wifix_models.metrics import NEAR_M, places_of
+from wifix_models.metrics import NEAR_M, coordinates
 
 MAX_LINES = 300  # on a map; more would hide it
 
@@ -39,7 +39,7 @@ def cdf(results: list[Result]) -> Figure:
 
 def error_map(result: Result, floor: int, plan: Plan | None, folder: Path) -> Figure:
     """Each true place on a floor, coloured by its mean error, with lines to where some scans were put."""
-    truth, found = places_of(result.scans), places_of(result.positions)
+    truth, found = coordinates(result.scans), coordinates(result.positions)
     here = np.nan_to_num(truth[:, 2]) == floor
     placed = here & ~np.isnan(result.errors.metres)
     width, height = (plan.width, plan.height) if plan else np.ptp(truth[here, :2], axis=0) + 1

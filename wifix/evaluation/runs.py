@@ -8,7 +8,7 @@ import numpy as np
 from wifix.evaluation.result import Evaluation, Result
 from wifix.locator import Locator
 from wifix_models.arrays import Bools
-from wifix_models.metrics import places_of
+from wifix_models.metrics import coordinates
 from wifix_models.model import Model
 from wifix_models.survey import digests, holdout_groups
 from wifix_scans.errors import WifixError
@@ -18,7 +18,7 @@ Trainer = Callable[[Sequence[Scan]], Model]
 
 
 def labelled(scans: Sequence[Scan]) -> Bools:
-    has_place: Bools = ~np.isnan(places_of(scans)[:, :2].sum(axis=1))
+    has_place: Bools = ~np.isnan(coordinates(scans)[:, :2].sum(axis=1))
     if not has_place.any():
         raise WifixError("no scan has an x and y to compare with; `wifix survey` records labelled scans")
     return has_place
@@ -55,8 +55,8 @@ def cross_validate(
     """Each scan is placed by a model that saw nothing of its point or walk."""
     survey = [scans[i] for i in np.flatnonzero(labelled(scans)).tolist()]
     groups, group = np.unique(holdout_groups(survey), return_inverse=True)
-    if len(groups) < 3:
-        raise WifixError(f"cross-validation needs at least 3 points or walks; the survey has {len(groups)}")
+    if len(groups) < 4:
+        raise WifixError(f"cross-validation needs at least 4 points or walks; the survey has {len(groups)}")
     folds = min(folds, len(groups))
     fold = np.random.default_rng(seed).permutation(len(groups))[group] % folds
     results = []

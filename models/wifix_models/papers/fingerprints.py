@@ -28,7 +28,7 @@ class Fingerprints(msgspec.Struct):
     def table(self, windows: Windows, values: Floats) -> Floats:
         """A value for each entry, as a row for each window with zero for "not heard"."""
         table = np.zeros((len(windows), self.column.max() + 2), np.float32)
-        table[np.repeat(np.arange(len(windows)), np.diff(windows.indptr)), self.column[windows.ap]] = values
+        table[windows.row, self.column[windows.ap]] = values
         return table[:, :-1]  # the last column took the APs left out
 
     def __call__(self, windows: Windows) -> Floats:

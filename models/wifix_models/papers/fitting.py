@@ -3,17 +3,17 @@
 from typing import TypeAlias
 
 import numpy as np
-import scipy.sparse
 
 from wifix_models import ranging
-from wifix_models.arrays import Floats, Ints
+from wifix_models.arrays import Floats, Ints, averager
 from wifix_models.kernels import gaussian, squared_distances
 from wifix_models.papers import projections
 from wifix_models.papers.fingerprints import Fingerprints
 from wifix_models.papers.neighbours import KernelWknn, Knn, ModifiedKnn, Wknn
 from wifix_models.settings import Settings
+from wifix_models.survey import reference_points
 from wifix_models.windows import Windows
-from wifix_models.wknn import by_inverse_distance
+from wifix_models.wknn import by_inverse_distance, fix
 
 Locator: TypeAlias = Knn | Wknn | ModifiedKnn | KernelWknn
 
@@ -24,7 +24,7 @@ K = 4
 KERNEL_WIDTH = 1.0
 RIDGES = (0.01, 0.3, 3.0, 30.0)
 KPCA_COMPONENTS = 128
-MAX_REFERENCES = 4000
+MAX_REFERENCES = 3000
 MAX_CLASSES = 1000
 MAX_SAMPLES = 2000  # the side of the kernel matrix
 
@@ -32,29 +32,29 @@ MAX_SAMPLES = 2000  # the side of the kernel matrix
 def fit(method: str, windows: Windows, places: Floats, ap_places: Floats, settings: Settings) -> Locator:
     """`places` has a row for each window, `ap_places` for each AP."""
     if method in _PLAIN:
-        fingerprints, labels = Fingerprints.of_survey(windows), reference_points(places, MAX_REFERENCES)
-        references = _means(fingerprints(windows), labels)
-        return _PLAIN[method](fingerprints, references, _means(places, labels), settings.k or K)
+        fingerprints = Fingerprints.of_survey(windows)
+        labels, points = reference_points(places, MAX_REFERENCES)
+        return _PLAIN[method](fingerprints, averager(labels) @ fingerprints(windows), points, settings.k or K)
 
     ranger = None
     if method == "paper" and settings.ranging != "off":
         metres = ranging.true_distances(windows, places, ap_places)
         model = settings.ranging or "lssvm"
         ranger = ranging.fit(model, windows, metres, settings.ranging_features, settings.seed)
-    fingerprints, labels = Fingerprints.of_survey(windows, ranger), reference_points(places, MAX_CLASSES)
-    survey, chosen = fingerprints(windows), _sample_evenly(labels, settings.seed)
-    samples = survey[chosen].astype(np.float64)
+    fingerprints = Fingerprints.of_survey(windows, ranger)
+    labels, points = reference_points(places, MAX_CLASSES)
+    chosen = _sample_evenly(labels, settings.seed)
+    samples = fingerprints(windows.take(chosen)).astype(np.float64)
     width = (settings.kernel_width or KERNEL_WIDTH) * projections.typical_distance(samples)
-    kernel, classes, points = gaussian(samples, samples, width), labels[chosen], _means(places, labels)
+    kernel, classes = gaussian(samples, samples, width), labels[chosen]
     if method == "kpca":
         alpha = projections.kpca(kernel, KPCA_COMPONENTS)
     else:
         solve = projections.kda if method == "kda" else projections.srkda
         alpha = solve(kernel, classes, settings.ridge or _best_ridge(kernel, classes, points))
-    references = (_means(kernel, classes) @ alpha).astype(np.float32)
-    return KernelWknn(
-        fingerprints, references, points, settings.k or K, survey[chosen], width, alpha.astype(np.float32)
-    )
+    references = averager(classes) @ kernel @ alpha
+    references, samples, alpha = (array.astype(np.float32) for array in (references, samples, alpha))
+    return KernelWknn(fingerprints, references, points, settings.k or K, samples, width, alpha)
 
 
 def _best_ridge(kernel: Floats, classes: Ints, points: Floats) -> float:
@@ -67,23 +67,11 @@ def _best_ridge(kernel: Floats, classes: Ints, points: Floats) -> float:
 
     def error(ridge: float) -> float:
         alpha = projections.srkda(seen, labels, ridge)
-        squares = squared_distances(unseen @ alpha, _means(seen, labels) @ alpha)
-        index, weight = by_inverse_distance(np.sqrt(squares), K)
-        found = (points[kept[index]] * weight[..., None]).sum(axis=1)
-        return float(np.linalg.norm(found - points[classes[held]], axis=1).mean())
+        squares = squared_distances(unseen @ alpha, averager(labels) @ seen @ alpha)
+        found = fix(points[kept], by_inverse_distance(np.sqrt(squares), K), rounds=0).xy
+        return float(np.linalg.norm(found - points[classes[held], :2], axis=1).mean())
 
     return min(RIDGES, key=error)
-
-
-def reference_points(places: Floats, limit: int) -> Ints:
-    """A class for each row: its point or, if the points are too many, its cell of a grid on its floor."""
-    points, point = np.unique(places, axis=0, return_inverse=True)
-    labels, cell = np.arange(len(points)), 0.5
-    while labels.max() >= max(limit, len(np.unique(points[:, 2]))):
-        cells = (points - points.min(axis=0)) // (cell, cell, 1)
-        labels = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
-        cell *= 1.2
-    return labels[point.ravel()]
 
 
 def _sample_evenly(labels: Ints, seed: int) -> Ints:
@@ -91,9 +79,3 @@ def _sample_evenly(labels: Ints, seed: int) -> Ints:
     rows = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
     turn = np.arange(len(rows)) - np.searchsorted(labels[rows], labels[rows])
     return rows[np.argsort(turn, kind="stable")[: max(MAX_SAMPLES, labels.max() + 1)]]
-
-
-def _means(rows: Floats, labels: Ints) -> Floats:
-    share = (1 / np.bincount(labels)[labels]).astype(rows.dtype)
-    means: Floats = scipy.sparse.csr_array((share, (labels, np.arange(len(labels))))) @ rows
-    return means
