@@ -79,6 +79,9 @@ class Fleet:
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._stopping.set()
+        deadline = time.monotonic() + 1  # time to release USB, but a hung phone is not waited for
+        for thread in list(self._threads.values()):
+            thread.join(max(0, deadline - time.monotonic()))
 
     def wait(self, seconds: float | None = None) -> None:
         """Sleep, but raise at once any error that has stopped the fleet, such as a full disk."""

@@ -14,10 +14,11 @@ class Problem(Enum):
         "USB needs the libusb library. Install it (`apt install libusb-1.0-0`, `brew install libusb`), "
         "or run `adb start-server`."
     )
-    NO_USB = "There is no access to USB. In a container, pass /dev/bus/usb in, or use --phone HOST:PORT."
+    NO_USB = "No access to USB. In a container, pass /dev/bus/usb in, or use --phone HOST:PORT."
     NO_PERMISSION = (
-        "No permission to open the phone on USB. On Linux, add a udev rule (`apt install android-udev-rules`), "
-        "join the plugdev group and plug it in again. Elsewhere, run `adb start-server`."
+        "No permission to open the phone on USB. On Linux, add a udev rule "
+        "(`apt install android-udev-rules`), join the plugdev group and plug it in again. "
+        "Elsewhere, run `adb start-server`."
     )
     BUSY = (
         "The phone is busy: another program, perhaps another wifix, holds its USB interface. Close it, or "
@@ -32,8 +33,8 @@ class Problem(Enum):
         "Run `adb pair HOST:PORT` with the code that the phone shows, and leave that server running."
     )
     UNREACHABLE = (
-        "Cannot reach the phone. Check its address and network; after each restart it needs "
-        "`adb tcpip 5555` over the cable again."
+        "Cannot reach the phone. Check its address and network. After each restart it needs "
+        "`adb tcpip 5555` over the cable, or wireless debugging turned on and paired."
     )
     OFFLINE = "The adb server lists the phone as offline. Unlock it, and plug it in again."
     LOST = "The phone was disconnected or does not answer. It is picked up again as soon as it is back."

@@ -11,6 +11,8 @@ from wifix_scans.atomic import write_atomically
 from wifix_scans.errors import WifixError
 from wifix_scans.records import Scan
 
+_OPENING = b'{"device":'  # of every line that we write
+
 _decode = msgspec.json.Decoder(Scan).decode
 _encode = msgspec.json.Encoder().encode_lines
 
@@ -22,6 +24,8 @@ class Recorder:
         self.path = path
         if path.suffix.lower() in (".gz", ".csv", ".tsv", ".xlsx"):
             raise WifixError(f"{path}: scans are recorded as plain JSON Lines, so name the file .jsonl")
+        if path.exists() and not path.is_file():
+            raise WifixError(f"{path} is not a regular file")
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise WifixError(f"{path}: cannot write there; check that the folder exists and is yours")
         if path.exists() and path.stat().st_size:
@@ -46,10 +50,15 @@ class Recorder:
         return [_decode(line) for line in taken]
 
     def _append(self, data: bytes) -> None:
-        with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        with open(self.path, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            end = file.tell()
+            try:
+                while data:
+                    data = data[file.write(data) :]
+                os.fsync(file.fileno())
+            except OSError as error:
+                file.truncate(end)  # on a full disk, leave no half line for the next scan to join
+                raise WifixError(f"cannot write to {self.path}: {error.strerror}") from None
 
     def _lines(self) -> list[tuple[int, bytes]]:
         lines = self.path.read_bytes().split(b"\n") if self.path.exists() else []
@@ -67,9 +76,9 @@ class Recorder:
         """Refuse a file that is not a recording, and drop a last line that a crash cut short."""
         with self.path.open("r+b") as file:
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                first, whole = data.readline(), data.rfind(b"\n") + 1
+                first, whole = data.readline(), data.rfind(b"\n", 0) + 1
                 rest = data[whole:]
-            if first.strip() and (whole or not first.startswith(b'{"device":')):
+            if first.strip() and (whole or not _OPENING.startswith(first[: len(_OPENING)])):
                 self._scan(first, 1)
             if rest:
                 try:

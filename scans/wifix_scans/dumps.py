@@ -36,7 +36,7 @@ _FLAGS_FIRST = re.compile(
     r"|  \S+ *| *(?=\n))(?:\n|\Z)"
 )
 _AGE_FIRST = re.compile(
-    rf"{_READING} +(?:>?(?P<seconds>\d{{1,11}})[.,٫](?P<fraction>\d{{1,3}})|_+\?_+|-[-\d.,]+)\+? {{0,4}}"
+    rf"{_READING} +(?:>?(?P<seconds>\d{{1,11}})[.,٫](?P<fraction>\d{{1,3}})|___\?___|-[-\d.,]{{1,20}})[+ ]? {{0,3}}"
     rf"(?P<ssid>{_CHARACTER}{{16,32}}(?=  (?:\[.*)?\n)|.{{0,128}}?)(?:  (?:\[.*)?)?(?:\n|\Z)"
 )
 _BROKEN_ROW = re.compile(rf"(?=.{{32}}){_MAC}")
