@@ -1,4 +1,4 @@
-"""Messages that wait to be placed: a queue for each device, served in turn, so that none can starve the rest."""
+"""Messages that wait: a queue for each device, served in turn, so that none can starve the rest."""
 
 from collections import OrderedDict, deque
 from collections.abc import Iterable
@@ -53,8 +53,9 @@ class Backlog:
         return batch
 
     def shed(self, now: float) -> list[Message]:
-        """The oldest messages of a device that floods: one that has kept the backlog crowded, nearly alone,
-        for `FLOOD_S` while others were sending too. Their scans would otherwise wait behind its own in the broker.
+        """Give up the oldest messages of a device that floods, since others' wait behind them in the broker.
+
+        It floods if it has kept the backlog crowded, nearly alone, for `FLOOD_S` while others were sending.
         """
         if len(self._queues) > 1:
             self._shared_at = now

@@ -22,7 +22,7 @@ TIMEOUT_S = 5.0
 READER_COMMANDS = ["ping", "select", "time", "hget", "hvals", "zrange", "subscribe", "psubscribe"]
 WORKER_COMMANDS = [
     *READER_COMMANDS,
-    *("evalsha", "script|load", "publish", "expire", "del"),
+    *("evalsha", "script|load", "publish", "expire", "set", "exists", "del"),
     *("hmget", "hset", "hdel", "zadd", "zcard", "zrem"),
 ]
 

@@ -15,7 +15,7 @@ BUCKETS = 16  # part of the stored form
 class Bucket(NamedTuple):
     latest: str  # hash: device → its live position as JSON, with `seen`
     states: str  # hash: device → the engine's state
-    due: str  # sorted set: when each device falls silent, or expires
+    due: str  # sorted set: when each device falls silent, or expires, in milliseconds
     oldest: str  # sorted set: when the oldest entry of each device's history arrived
     history: str  # followed by a device: sorted set of entries by `t`
 
@@ -36,6 +36,10 @@ class Keys:
 
     def bucket(self, name: str) -> Bucket:
         return self.buckets[crc32(name.encode()) % BUCKETS]
+
+    def mark(self, seen: float) -> str:
+        """Exists while a batch's positions are on their way to the MQTT broker."""
+        return f"{self.root}announcing:{seen:.6f}"
 
     def channel(self, kind: str, name: str = "") -> str:
         """Where a device's `position` or `event` is published."""

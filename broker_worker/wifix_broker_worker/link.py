@@ -1,4 +1,4 @@
-"""One connection to a persistent session on the broker. paho logs in and subscribes; `packets` does the rest."""
+"""A connection to a session on the broker. paho logs in and subscribes; `packets` does the rest."""
 
 import socket
 import ssl
@@ -20,6 +20,7 @@ from wifix_scans.mqtt import CONNECT_TIMEOUT_S, KEEPALIVE_S, BrokerAwayError
 
 SESSION_EXPIRY_S = 7 * 86400
 READ_BYTES = 1 << 18
+AHEAD_BYTES = 1 << 24  # read past the backlog's limit while waiting for an answer
 
 
 class Link:
@@ -52,6 +53,7 @@ class Link:
         self._parser = packets.Parser(version_5)
         self._arrived: list[Message] = []
         self._unacknowledged: deque[Message] = deque()
+        self._bytes_ahead = self._pings_open = 0
         self._answers: dict[int, bytes] = {}
         self._pinged = self._heard = time.monotonic()
 
@@ -73,16 +75,16 @@ class Link:
         self._answer(packets.UNSUBACK)
 
     def round_trip(self) -> None:
-        """Return once the broker has dealt with all that was sent."""
-        self._answers.clear()
-        self._send(packets.PING)
-        self._answer(packets.PINGRESP)
+        """Wait until the broker has dealt with all that was sent, unless its answer is far behind messages."""
+        self._ping()
+        while self._pings_open and self._bytes_ahead < AHEAD_BYTES:
+            self._await_bytes()
 
     def receive(self) -> list[Message]:
         """Some of the messages that have come, without waiting. Empty only if there are none."""
         while not self._arrived and self._read(0):
             pass
-        arrived, self._arrived = self._arrived, []
+        arrived, self._arrived, self._bytes_ahead = self._arrived, [], 0
         return arrived
 
     def publish(self, messages: Iterable[tuple[bytes, bytes]]) -> None:
@@ -104,8 +106,7 @@ class Link:
         if now - self._heard > KEEPALIVE_S:
             raise BrokerAwayError(f"{self._where} has stopped answering")
         if now - self._pinged > KEEPALIVE_S / 6:
-            self._pinged = now
-            self._send(packets.PING)
+            self._ping()
 
     def close(self) -> None:
         self._client.disconnect()
@@ -113,9 +114,16 @@ class Link:
 
     def _answer(self, kind: int) -> bytes:
         while kind not in self._answers:
-            if not self._read(CONNECT_TIMEOUT_S):
-                raise BrokerAwayError(f"{self._where} has stopped answering")
+            self._await_bytes()
         return self._answers.pop(kind)
+
+    def _ping(self) -> None:
+        self._pinged, self._pings_open = time.monotonic(), self._pings_open + 1
+        self._send(packets.PING)
+
+    def _await_bytes(self) -> None:
+        if not self._read(CONNECT_TIMEOUT_S):
+            raise BrokerAwayError(f"{self._where} has stopped answering")
 
     def _read(self, timeout: float) -> bool:
         try:
@@ -131,6 +139,8 @@ class Link:
         self._arrived += messages
         self._unacknowledged += messages
         self._answers.update(others)
+        self._pings_open -= sum(kind == packets.PINGRESP for kind, _ in others)
+        self._bytes_ahead += len(data) * bool(self._arrived)
         self._heard = time.monotonic()
         return True
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from math import ceil
-from typing import Literal
 
 import msgspec
 
+from wifix_broker_worker.announcer import Announcement, Announcer
 from wifix_broker_worker.connection import Command, script
 from wifix_broker_worker.keys import Bucket
 from wifix_broker_worker.metrics import Metrics
@@ -16,10 +16,6 @@ from wifix_broker_worker.stored import as_member, as_sighting
 from wifix_models.engine import Engine, Step
 from wifix_scans.records import Scan
 from wifix_scans.wire import escape
-
-# What MQTT subscribers are to get once it is stored: the kind of topic, an escaped device name, and JSON.
-Announcement = tuple[Literal["positions", "events"], str, bytes]
-Announce = Callable[[list[Announcement]], None]
 
 SLACK = 1.05  # a history is trimmed once it is this much too long or too old, so that trimming is rare
 ORPHANED_S = 10  # workers delete what has expired; Redis does so itself this much later
@@ -44,25 +40,27 @@ class Change:
 
 
 class Placer:
-    def __init__(self, store: Store, settings: Settings, metrics: Metrics, announce: Announce) -> None:
+    def __init__(self, store: Store, settings: Settings, metrics: Metrics, announcer: Announcer) -> None:
         self._redis, self._keys = store.redis, store.keys
-        self._settings, self._metrics, self._announce = settings, metrics, announce
+        self._settings, self._metrics, self._announcer = settings, metrics, announcer
 
-    def place(self, engine: Engine, scans: Sequence[Scan], now: float) -> None:
-        """Return once every scan is in the history. After an error, it is safe to call again with the same."""
+    def place(self, engine: Engine, scans: Sequence[Scan], clock: Callable[[], float]) -> None:
+        """Return once every scan is in the history. After an error, call it again with the same scans."""
         streams: dict[str, list[Scan]] = defaultdict(list)
         for scan in (distinct := {(scan.device, scan.run, scan.t): scan for scan in scans}).values():
             streams[scan.device].append(scan)
         self._metrics.count("repeated", len(scans) - len(distinct))
         while streams:
+            now = round(clock(), 6)
             changes = {device: Change(escape(device), stream) for device, stream in streams.items()}
             buckets: dict[Bucket, list[Change]] = defaultdict(list)
             for change in changes.values():
                 buckets[self._keys.bucket(change.name)].append(change)
-            step = engine.step(self._read(buckets), [scan for stream in streams.values() for scan in stream])
+            states = self._read(buckets, now)
+            step = engine.step(states, [scan for stream in streams.values() for scan in stream])
             _note(step, changes, int(now))
             refused = self._commit(buckets, now)
-            self._report([change for change in changes.values() if change.name not in refused])
+            self._report([change for change in changes.values() if change.name not in refused], now)
             streams = {}
             for device, change in changes.items() if refused else ():
                 if (repeats := refused.get(change.name)) is not None:
@@ -71,13 +69,13 @@ class Placer:
                     if left := [scan for number, scan in enumerate(change.scans) if number not in repeats]:
                         streams[device] = left
 
-    def _read(self, buckets: dict[Bucket, list[Change]]) -> dict[str, bytes | None]:
+    def _read(self, buckets: dict[Bucket, list[Change]], now: float) -> dict[str, bytes | None]:
         commands: list[Command] = []
         for bucket, changes in buckets.items():
             names = [change.name for change in changes]
             # In this order: a commit between the two then shows as a changed position.
             commands += [("HMGET", bucket.latest, *names), ("HMGET", bucket.states, *names)]
-        replies = self._redis.run(commands)
+        replies = self._redis.run([*commands, self._announcer.mark(now)])[:-1]
         states = {}
         for changes, latest, packed in zip(buckets.values(), replies[::2], replies[1::2], strict=True):
             for change, was, state in zip(changes, latest, packed, strict=True):
@@ -90,7 +88,7 @@ class Placer:
         settings = self._settings
         common = (
             int(now),
-            now + settings.silence,
+            ceil(1000 * (now + settings.silence)),
             ceil(max(settings.expiry, settings.silence) + ORPHANED_S),
             ceil(settings.retention),
             int(settings.history_size * SLACK),
@@ -117,14 +115,14 @@ class Placer:
         replies = self._redis.run(commands)
         return {name.decode(): set(repeats) for reply in replies for name, *repeats in reply}
 
-    def _report(self, stored: list[Change]) -> None:
+    def _report(self, stored: list[Change], now: float) -> None:
         live: list[Announcement] = [("positions", c.name, json) for c in stored for json in c.positions]
         events: list[Announcement] = [("events", c.name, json) for c in stored for json in c.events]
-        self._announce(live + events)
         unknown = sum(change.unknown for change in stored)
         self._metrics.count("ok", len(live) - unknown)
         self._metrics.count("unknown", unknown)
         self._metrics.count("late", sum(len(change.scans) for change in stored) - len(live))
+        self._announcer.publish_in_turn(live + events, now, (c.was for c in stored if c.was and c.positions))
 
 
 def _note(step: Step, changes: dict[str, Change], arrived: int) -> None:

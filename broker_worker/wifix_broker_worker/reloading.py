@@ -29,7 +29,7 @@ class Watched(Generic[T]):
 
     def _look(self) -> tuple[int, ...] | None:
         try:
-            status = self.path and self.path.stat()
+            status = self.path.stat() if self.path else None
         except OSError:
             return None
         return status and (status.st_ino, status.st_size, status.st_ctime_ns)

@@ -31,11 +31,16 @@ class Sessions:
         self.outage = Outage(f"the MQTT broker at {redact(settings.mqtt)}")
         self.links: dict[int, Link] = {}
         self.slot: int | None = None
+        self._held: set[int] = set()
         self.topic = ""  # the filter in use
 
     @property
     def own(self) -> Link | None:
         return None if self.slot is None else self.links.get(self.slot)
+
+    @property
+    def alone(self) -> bool:
+        return len(self._held) < 2
 
     def each(self, action: Callable[[Link], object]) -> None:
         for slot, link in list(self.links.items()):
@@ -60,6 +65,9 @@ class Sessions:
                 self._join(self.slot)
                 self._slots.hold(self.slot, model)
                 self.outage.end()
+        held, lapsed = self._slots.listed()
+        self._held = {lease.slot for lease in held}
+        self._known.update(self._held, (lease.slot for lease in lapsed))
 
     def reserve(self) -> None:
         """With no Redis to give out slots, see that there is a session in which scans can wait."""
@@ -71,11 +79,9 @@ class Sessions:
 
     def tend_orphans(self) -> None:
         """Empty and delete the sessions that have no worker, one at a time."""
-        held, lapsed = self._slots.listed()
-        self._known.update(lease.slot for lease in held + lapsed)
         if self._orphan in self.links:
             self._finish(self._orphan)
-        for slot in sorted(self._known - {lease.slot for lease in held}):
+        for slot in sorted(self._known - self._held):
             if self.own and len(self.links) == 1 and self._slots.hold(slot):
                 with self._guard(slot):
                     link, self._orphan = self._open(slot), slot
@@ -86,7 +92,7 @@ class Sessions:
                         self._finish(slot)
 
     def leave(self) -> bool:
-        """Unsubscribe if another worker stays, and say so. The last one's session collects scans for the next."""
+        """Unsubscribe if another worker stays, and say so. The last one's session goes on collecting scans."""
         if self.slot is None or not self._slots.hold(self.slot) or not self._slots.serving():
             return False
         self.with_own(lambda link: link.unsubscribe(self.topic))

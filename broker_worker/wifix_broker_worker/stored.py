@@ -36,7 +36,11 @@ _unpack = msgspec.msgpack.Decoder(Entry).decode
 
 
 def as_sighting(position_json: bytes, seen: float) -> bytes:
-    return b'%b,"seen":%.3f}' % (position_json[:-1], seen)
+    return b'%b,"seen":%.6f}' % (position_json[:-1], seen)
+
+
+def seen_of(sighting_json: bytes) -> float:
+    return float(sighting_json.rpartition(b":")[2][:-1])
 
 
 def as_member(p: Position, arrived: int) -> bytes:

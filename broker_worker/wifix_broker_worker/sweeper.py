@@ -1,18 +1,20 @@
-"""What happens when nothing happens: silent devices leave their zones, idle ones expire, histories are trimmed.
+"""Housekeeping: silent devices leave their zones, idle ones expire, and histories are trimmed.
 
 Every worker sweeps. The compare-and-set lets only one of them send each exit.
 """
 
+from math import ceil
+
 import msgspec
 
+from wifix_broker_worker.announcer import Announcement, Announcer
 from wifix_broker_worker.connection import Command, script
 from wifix_broker_worker.keys import Bucket
-from wifix_broker_worker.placer import SLACK, Announce, Announcement
+from wifix_broker_worker.placer import SLACK
 from wifix_broker_worker.settings import Settings
 from wifix_broker_worker.store import Store
 from wifix_broker_worker.stored import Sighting, entry_of
-from wifix_models.engine import State
-from wifix_models.zones import ZoneMemory
+from wifix_models.state import rest
 from wifix_scans.records import ZoneEvent
 
 PER_BUCKET = 16  # devices at a time, so that scans never wait long
@@ -23,13 +25,13 @@ _sighting = msgspec.json.Decoder(Sighting).decode
 
 
 class Sweeper:
-    def __init__(self, store: Store, settings: Settings, announce: Announce) -> None:
+    def __init__(self, store: Store, settings: Settings, announcer: Announcer) -> None:
         self._redis, self._keys = store.redis, store.keys
-        self._settings, self._announce = settings, announce
+        self._settings, self._announcer = settings, announcer
 
     def sweep(self, now: float) -> bool:
         """Do some of what is due, and say whether there may be more."""
-        silent = self._due("due", now)
+        silent = self._due("due", 1000 * now)
         overgrown = self._due("oldest", now - self._settings.retention * SLACK - 1)
         self._retire(silent, now)
         trimmed = self._trim(overgrown, now)
@@ -60,11 +62,11 @@ class Sweeper:
                     event, last.zone = msgspec.json.encode(left), None
                 if (due := last.seen + self._settings.expiry) > now:
                     position, state = msgspec.json.encode(last), state and rest(state)
-            change = (name, was or b"", position, state or b"", due)
+            change = (name, was or b"", position, state or b"", ceil(1000 * due))
             commands.append((*_RETIRE, 3, *bucket[:3], *change, self._keys.channel("event", name), event))
             exits.append(("events", name, event))
         done = self._redis.run(commands)
-        self._announce([one for one, ours in zip(exits, done, strict=True) if ours and one[2]])
+        self._announcer.publish([one for one, ours in zip(exits, done, strict=True) if ours and one[2]])
 
     def _trim(self, devices: list[tuple[Bucket, str]], now: float) -> int:
         """Trim the first few of these histories, and say how many."""
@@ -85,12 +87,3 @@ class Sweeper:
             commands.append((*_TRIM, 2, bucket.oldest, bucket.history + name, name, oldest, *members[:cut]))
         self._redis.run(commands)
         return len(some)
-
-
-def rest(packed: bytes) -> bytes:
-    try:
-        state = msgspec.msgpack.decode(packed, type=State)
-    except msgspec.DecodeError:
-        return b""
-    state.zone = ZoneMemory()
-    return msgspec.msgpack.encode(state)

@@ -1,4 +1,4 @@
-"""The worker: take a batch of scans, place and store it, announce the positions, and only then acknowledge."""
+"""The worker: take a batch of scans, place, store and announce it, and only then acknowledge."""
 
 import logging
 import time
@@ -9,11 +9,12 @@ from typing import Self
 
 from threadpoolctl import threadpool_limits
 
+from wifix_broker_worker.announcer import Announcer
 from wifix_broker_worker.connection import StoreAwayError, StoreError
 from wifix_broker_worker.intake import Intake
 from wifix_broker_worker.metrics import Metrics
 from wifix_broker_worker.outage import Outage
-from wifix_broker_worker.placer import Announcement, Placer
+from wifix_broker_worker.placer import Placer
 from wifix_broker_worker.reloading import Reloader
 from wifix_broker_worker.sessions import Sessions
 from wifix_broker_worker.settings import Settings
@@ -23,7 +24,6 @@ from wifix_broker_worker.sweeper import Sweeper
 from wifix_models.engine import Engine
 from wifix_scans.errors import WifixError
 from wifix_scans.records import Scan
-from wifix_scans.wire import Topics
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ STUCK_S = 30.0
 
 
 class Worker:
-    """A bad model, layout or Redis URL raises here; a bad login raises in `run`. Servers that are away are awaited."""
+    """A bad file raises here, and a bad login in `run`. Servers that are away are awaited."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.metrics = settings, Metrics()
@@ -41,8 +41,9 @@ class Worker:
         self._files = Reloader(settings, self.metrics)
         self._sessions = Sessions(settings, Slots(self._store.redis, self._store.keys), self._stopping)
         self._intake = Intake(self._sessions, self.metrics)
-        self._placer = Placer(self._store, settings, self.metrics, self._announce)
-        self._sweeper = Sweeper(self._store, settings, self._announce)
+        announcer = Announcer(self._store, self._sessions)
+        self._placer = Placer(self._store, settings, self.metrics, announcer)
+        self._sweeper = Sweeper(self._store, settings, announcer)
         self._outage = Outage(self._store.redis.where)
         self._ticked = self._in_touch_since = 0.0
         self._clock_offset = 0.0
@@ -132,7 +133,7 @@ class Worker:
 
     def _place(self, engine: Engine, scans: list[Scan]) -> None:
         try:
-            self._placer.place(engine, scans, self._now())
+            self._placer.place(engine, scans, self._now)
         except WifixError:
             raise
         except Exception as error:  # a scan that breaks the engine would come back after every restart
@@ -141,12 +142,6 @@ class Worker:
             else:
                 self._place(engine, scans[: len(scans) // 2])
                 self._place(engine, scans[len(scans) // 2 :])
-
-    def _announce(self, announcements: list[Announcement]) -> None:
-        topics = Topics(self.settings.site, self.settings.prefix)
-        roots = {kind: topics.of(kind).removesuffix("+") for kind in ("positions", "events")}
-        messages = [((roots[kind] + name).encode(), json) for kind, name, json in announcements]
-        self._sessions.with_own(lambda link: link.publish(messages))
 
     def _leave(self) -> None:
         """Place what the broker has already handed over. Another worker finds whatever is left."""
