@@ -18,7 +18,7 @@ _from_msgpack = msgspec.msgpack.Decoder(Scan).decode
 
 @lru_cache(maxsize=1 << 14)
 def escape(name: str) -> str:
-    """Percent-encode all but letters, digits, `.`, `_` and `-`, so that a name is one level of a topic or key."""
+    """Percent-encode all but letters, digits, `.`, `_` and `-`, to make one level of a topic or key."""
     return quote(name, safe="").replace("~", "%7E")
 
 

@@ -25,7 +25,8 @@ def test_a_default_mosquitto(start_worker, make_broker, store, walk, share):
     assert "as venue-7-0 " in broker.log.read_text()
 
 
-def test_amqtt_and_fakeredis(start_worker, cleanup, tmp_path, phone):
+def test_amqtt_and_fakeredis(start_worker, cleanup, tmp_path, phone, monkeypatch):
+    monkeypatch.setattr("wifix_scans.mqtt.CONNECT_TIMEOUT_S", 3)  # amqtt never answers an offer of MQTT 5
     broker = cleanup.enter_context(Amqtt(tmp_path / "mqtt"))
     server = cleanup.enter_context(Fakeredis(tmp_path / "redis"))
     start_worker(mqtt=broker.url, redis=server.url, history_size=5)

@@ -26,9 +26,8 @@ def show_occupancy(zones: Mapping[str, Sequence[str]]) -> None:
         return
     print(f"{'zone':24} {'count':>6}  devices")
     for zone, names in zones.items():
-        print(
-            f"{printable(zone):24} {len(names):6}  {printable(', '.join(names[:5]))}{', …' * (len(names) > 5)}"
-        )
+        some = ", ".join(names[:5]) + ", …" * (len(names) > 5)
+        print(f"{printable(zone):24} {len(names):6}  {printable(some)}")
 
 
 def write_csv(batches: Iterable[Sequence[Position]]) -> None:

@@ -36,6 +36,6 @@ Moment = Annotated[
     typer.Option(
         parser=moment,
         metavar="TIME",
-        help="A scan's time: Unix seconds, ISO 8601 (local unless it has an offset), or `15m` for that long ago.",
+        help="A scan's time: Unix seconds, ISO 8601 (local unless it has an offset), or `15m` ago.",
     ),
 ]
