@@ -59,7 +59,7 @@ def replay(
     url: str,
     topics: Topics,
     speed: float = 1,
-    progress: Callable[[], object] = lambda: None,
+    progress: Callable[[str, float], None] = lambda stage, share: None,
 ) -> None:
     """Publish at `speed` times real time, or flat out at 0. Returns once the workers have caught up."""
     scans = with_new_runs(scans)
@@ -78,7 +78,7 @@ def replay(
                 start = time.monotonic()
             else:
                 _check(publisher, publisher.publish(scan, outcomes.append, BROKER_PATIENCE_S))
-            progress()
+            progress("Replaying", (index + 1) / len(plan))
         _check(publisher, publisher.flush(BROKER_PATIENCE_S))
         pacer.finish()
     if refused := outcomes.count(Outcome.REFUSED):

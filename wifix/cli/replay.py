@@ -2,7 +2,6 @@
 
 import logging
 import math
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ import typer
 
 from wifix.cli import options
 from wifix.cli.files import Columns, read_scans
+from wifix.cli.output import progress_bar
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -34,12 +34,6 @@ def replay(
     if math.isnan(speed):
         raise typer.BadParameter("must be a number", param_hint="--speed")
     scans, start = read_scans([recording], column), time.monotonic()
-    with typer.progressbar(
-        length=len(scans),
-        show_pos=True,
-        file=sys.stderr,
-        hidden=not sys.stderr.isatty(),
-        update_min_steps=1 if speed else 50,
-    ) as bar:
-        replay(scans, options.mqtt_url(mqtt), Topics(site, prefix), speed, lambda: bar.update(1))
+    with progress_bar() as progress:
+        replay(scans, options.mqtt_url(mqtt), Topics(site, prefix), speed, progress)
     log.info("Replayed %d scans in %.1f s.", len(scans), time.monotonic() - start)

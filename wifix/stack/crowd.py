@@ -6,7 +6,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
+from adb_shell.auth.keygen import keygen
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from msgspec.structs import replace
 
 from wifix.simulation import Passenger, Terminal
@@ -22,15 +26,17 @@ TURNS = 8  # phones do not scan in step
 
 @contextmanager
 def mate7(terminal: Terminal, carrier: Passenger, url: str, folder: Path) -> Iterator[None]:
-    """A simulated phone that speaks ADB, read by the real collector."""
+    """A simulated phone that speaks ADB and already trusts this computer, read by the real collector."""
     with SimulatedPhone(
         lambda t: terminal.scan(carrier.name, *carrier.place(t), t), android="4.4", scan_seconds=SCAN_S
     ) as phone:
+        keygen(str(key := folder / "adbkey"))
+        phone.trusted.append(cast(RSAPrivateKey, load_pem_private_key(key.read_bytes(), None)).public_key())
         options = PhoneOptions(
             folder=folder,
             phones=[phone.address],
             names={phone.address: carrier.name},
-            key=folder / "adbkey",
+            key=key,
             use_server=False,
             interval=0.5,
         )
@@ -44,14 +50,14 @@ def crowd(terminal: Terminal, passengers: Sequence[Passenger], url: str) -> Iter
     over, run = threading.Event(), secrets.token_urlsafe(6)
 
     def walk() -> None:
-        turn = 0
+        turn, start = 0, time.monotonic()
         while True:
             if group := passengers[turn % TURNS :: TURNS]:
                 now = round(time.time(), 3)
                 for scan in terminal.scans([p.name for p in group], [p.place(now) for p in group], now):
                     publisher.publish(replace(scan, run=run, ssid=None), timeout=0)
             turn += 1
-            if over.wait(SCAN_S / TURNS):
+            if over.wait(start + turn * SCAN_S / TURNS - time.monotonic()):
                 return
 
     with Publisher(url, Topics()) as publisher:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from wifix.cli.output import progress_bar
 from wifix.simulation import Terminal
 from wifix.simulation.site import write_site
 from wifix.stack.builtin import Amqtt, Fakeredis
@@ -70,7 +71,7 @@ def _servers(folder: Path, builtin: bool) -> tuple[Server, Server]:
     password = secrets.token_hex(16)
     if not builtin and find_program(*Mosquitto.programs) and find_program(*Redis.programs):
         return Mosquitto(folder, password=password), Redis(folder, password=password)
-    reason = "As asked" if builtin else "Mosquitto or Redis is not installed, so"
+    reason = "As asked," if builtin else "Mosquitto or Redis is not installed, so"
     log.warning("%s the built-in servers stand in (amqtt and fakeredis).", reason)
     return Amqtt(folder), Fakeredis(folder, password=password)
 
@@ -80,7 +81,8 @@ def _train(terminal: Terminal, folder: Path, model: Path) -> None:
 
     survey = terminal.survey()
     log.info("Surveyed a simulated airport terminal: %d scans. Training.", len(survey))
-    model_file.save(training.train(survey, ap_places=terminal.ap_places), model)
+    with progress_bar() as progress:
+        model_file.save(training.train(survey, ap_places=terminal.ap_places, progress=progress), model)
     (folder / "survey.jsonl").write_bytes(
         msgspec.json.Encoder().encode_lines(survey)
     )  # the map can add to it

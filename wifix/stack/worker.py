@@ -44,5 +44,5 @@ class Worker(Service):
             for line in lines:
                 if line.startswith("ready"):
                     self._ready.set()
-                else:
+                elif self._ready.is_set() or not line.startswith(("waiting for the model", "loaded")):
                     sys.stderr.write(line)
