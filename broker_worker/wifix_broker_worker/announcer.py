@@ -1,8 +1,8 @@
 """Publish on MQTT what has been committed, in the order of the commits.
 
-Redis publishes inside the commit. MQTT comes after it, so a worker could overtake another that placed the same
-device a moment before. Hence a batch leaves a mark in Redis, named by the `seen` of its positions, until the
-broker has them; a worker that builds on such a position waits for the mark to go.
+Redis publishes inside the commit. MQTT comes after it, so a worker could overtake another that placed the
+same device a moment before. Hence a batch leaves a mark in Redis, named by the `seen` of its positions, until
+the broker has them; a worker that builds on such a position waits for the mark to go.
 """
 
 import time

@@ -75,7 +75,7 @@ class Link:
         self._answer(packets.UNSUBACK)
 
     def round_trip(self) -> None:
-        """Wait until the broker has dealt with all that was sent, unless its answer is far behind messages."""
+        """Wait until the broker has dealt with all that was sent, unless many messages are in the way."""
         self._ping()
         while self._pings_open and self._bytes_ahead < AHEAD_BYTES:
             self._await_bytes()

@@ -92,7 +92,7 @@ class Sessions:
                         self._finish(slot)
 
     def leave(self) -> bool:
-        """Unsubscribe if another worker stays, and say so. The last one's session goes on collecting scans."""
+        """Unsubscribe if another worker stays, and say so. The last one's session collects the scans."""
         if self.slot is None or not self._slots.hold(self.slot) or not self._slots.serving():
             return False
         self.with_own(lambda link: link.unsubscribe(self.topic))

@@ -22,7 +22,6 @@ from wifix_broker_worker.slots import LEASE_S, Slots
 from wifix_broker_worker.store import Store
 from wifix_broker_worker.sweeper import Sweeper
 from wifix_models.engine import Engine
-from wifix_scans.errors import WifixError
 from wifix_scans.records import Scan
 
 log = logging.getLogger(__name__)
@@ -72,7 +71,7 @@ class Worker:
                     if self._files.engine is None:
                         self._stopping.wait(TICK_S / 5)
                     else:
-                        self._turn(self._files.engine)
+                        self._turn()
                 self._leave()
         finally:
             self._stopping.set()
@@ -94,13 +93,13 @@ class Worker:
             self.stop()
             thread.join()
 
-    def _turn(self, engine: Engine) -> None:
+    def _turn(self) -> None:
         try:
             if time.monotonic() - self._ticked >= TICK_S:
-                self._tick(engine)
+                self._tick()
             if self._sweep_due:
                 self._sweep_due = self._sweeper.sweep(self._now())
-            self._serve(engine, 0 if self._sweep_due else max(0, self._ticked + TICK_S - time.monotonic()))
+            self._serve(0 if self._sweep_due else max(0, self._ticked + TICK_S - time.monotonic()))
             self._outage.end()
         except StoreAwayError as error:
             self._outage.begin(error)
@@ -109,44 +108,48 @@ class Worker:
             self._intake.receive()
             self._stopping.wait(TICK_S)
 
-    def _tick(self, engine: Engine) -> None:
+    def _tick(self) -> None:
+        model = self._engine.model.id
         self._clock_offset = self._store.redis.now() - time.monotonic()
-        self._sessions.keep(engine.model.id)
+        self._sessions.keep(model)
         self._ticked, self._sweep_due = time.monotonic(), True
         self._in_touch_since = self._in_touch_since or self._ticked
         if self._ticked - self._in_touch_since > LEASE_S / 2:  # after an outage, the living renew first
             self._sessions.tend_orphans()
         if self._sessions.own and not self.ready.is_set():
-            log.info(
-                "ready: model %s, slot %s, %s", engine.model.id, self._sessions.slot, self._sessions.topic
-            )
+            log.info("ready: model %s, slot %s, %s", model, self._sessions.slot, self._sessions.topic)
             self.ready.set()
+
+    @property
+    def _engine(self) -> Engine:
+        assert self._files.engine
+        return self._files.engine
 
     def _now(self) -> float:
         return time.monotonic() + self._clock_offset
 
-    def _serve(self, engine: Engine, timeout: float) -> None:
+    def _serve(self, timeout: float) -> None:
         if scans := self._intake.next(timeout, self._now):
             with self.metrics.batch_seconds.time():
-                self._place(engine, scans)
+                self._place(scans)
         self._intake.done()
 
-    def _place(self, engine: Engine, scans: list[Scan]) -> None:
+    def _place(self, scans: list[Scan]) -> None:
         try:
-            self._placer.place(engine, scans, self._now)
-        except WifixError:
+            self._placer.place(self._engine, scans, self._now)
+        except StoreError:
             raise
         except Exception as error:  # a scan that breaks the engine would come back after every restart
             if len(scans) == 1:
                 self._intake.skip("failed", scans[0].device, repr(error))
             else:
-                self._place(engine, scans[: len(scans) // 2])
-                self._place(engine, scans[len(scans) // 2 :])
+                self._place(scans[: len(scans) // 2])
+                self._place(scans[len(scans) // 2 :])
 
     def _leave(self) -> None:
         """Place what the broker has already handed over. Another worker finds whatever is left."""
         with suppress(StoreAwayError):
-            if self._files.engine and not self._outage.problem and self._sessions.leave():
+            if not self._outage.problem and self._sessions.leave():
                 deadline = time.monotonic() + LEASE_S / 2
                 while (link := self._sessions.own) and not link.idle and time.monotonic() < deadline:
-                    self._serve(self._files.engine, 0)
+                    self._serve(0)
