@@ -61,7 +61,7 @@ def assess(model: Model, samples: Sequence[Sample]) -> Health:
         if not known:
             continue
         for level, bssid in readings:
-            if level >= STRONG_DBM and bssid not in column:
+            if level >= STRONG_DBM and bssid not in column and bssid not in model.left_out:
                 strangers[bssid].append(len(places))
         last_heard[known] = len(places)
         strongest = aps[known[:4]]

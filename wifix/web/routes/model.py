@@ -13,8 +13,6 @@ from wifix_models.model import Model
 
 router = APIRouter(prefix="/api/model", tags=["Model"])
 
-Coverage = list[tuple[float, float, int, float | None]]
-
 
 class Summary(Struct):
     """`error` is the cross-validated mean, in metres."""
@@ -50,9 +48,9 @@ def model(venue: TheVenue) -> Response:
     )
 
 
-@router.get("/coverage", **described(Coverage))
+@router.get("/coverage", **described(list[list[float]]))
 def coverage(venue: TheVenue) -> Response:
-    """The surveyed points: x, y, floor and the error to expect there, in metres."""
+    """A row for each surveyed point: x, y, floor and the error to expect there, in metres."""
     current = venue.models.current()
     rows = np.column_stack([current.points, current.expected_error]).round(2).tolist() if current else []
     return reply([(x, y, round(floor), error) for x, y, floor, error in rows])

@@ -1,11 +1,12 @@
 // Keeps `state.devices` live: a snapshot, then the stream.
 import { events, request } from "./api.js";
+import { animate } from "./map.js";
 import { state } from "./state.js";
 
 export const SILENT_S = 120;
 const FADE_FROM_S = 15;
 const GLIDE_S = 1.5;
-const TRAIL = 12;
+const TRAIL = 8;
 const RESYNC_S = 60; // for devices that have expired or been forgotten
 
 export const feed = { problem: "Connecting", received: 0 };
@@ -52,6 +53,7 @@ async function resync() {
 const handlers = {
   positions(positions) {
     feed.received += positions.length;
+    animate(GLIDE_S);
     for (const position of positions) update(position, now());
   },
   zones(zoneEvents) {

@@ -1,8 +1,9 @@
-// Starts the page and switches between its panels. A panel may have: refresh, tap, paint and leave.
+// Starts the page and switches between its panels. A panel has refresh, paint and legend, and may have tap and leave.
 import { $, attempt, hint, toast } from "./dom.js";
 import { follow } from "./feed.js";
 import { paintGround } from "./layers/ground.js";
-import { fit, onTap, paint, redraw, showFloor } from "./map.js";
+import { paintSigns } from "./layers/signs.js";
+import { fit, onTap, paint, showFloor } from "./map.js";
 import * as editor from "./panels/editor.js";
 import * as health from "./panels/health.js";
 import * as live from "./panels/live.js";
@@ -24,14 +25,18 @@ function openPanel() {
     $(`${link.hash.slice(1)}-panel`).hidden = link.hash !== hash;
   }
   $("map").classList.toggle("picking", panel === survey || panel === editor);
-  attempt(panel.refresh)();
+  attempt(refresh)();
+}
+
+function refresh() {
+  showSummary(panel.legend());
+  return panel.refresh();
 }
 
 function readLayers() {
   for (const box of $("layers").querySelectorAll("input")) state.layers[box.name] = box.checked;
   $("map").classList.toggle("darken", state.layers.darken);
-  showSummary();
-  redraw();
+  showSummary(panel.legend());
 }
 
 /** The header shows a lost connection, so failures here are only logged. */
@@ -47,7 +52,7 @@ async function repeat(seconds, action) {
 $("layers").onchange = readLayers;
 $("fit").onclick = fit;
 $("wall").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen());
-addEventListener("floor", showSummary);
+addEventListener("floor", () => showSummary(panel.legend()));
 addEventListener("hashchange", openPanel);
 onTap(attempt((place) => panel.tap?.(place)));
 
@@ -59,7 +64,6 @@ fit();
 readLayers();
 openPanel();
 follow();
-paint(paintGround, (pen) => panel.paint(pen));
-repeat(1, showSummary);
-repeat(1, () => panel.refresh());
+paint({ ground: paintGround, moving: (pen) => panel.paint(pen), signs: paintSigns });
+repeat(1, refresh);
 repeat(10, load);

@@ -1,4 +1,4 @@
-// Pan, zoom and the plan image are Leaflet's. All else is painted on two canvases, one of them each frame.
+// Pan, zoom and the plan image are Leaflet's. All else is painted on canvases, only one of them each frame.
 import { request } from "./api.js";
 import { $, element, toast } from "./dom.js";
 import { Pen } from "./pen.js";
@@ -12,17 +12,21 @@ const map = L.map("map", {
 map.zoomControl.setPosition("bottomright");
 L.control.scale({ imperial: false }).addTo(map);
 
-const pens = { ground: new Pen($("ground")), moving: new Pen($("moving")) };
+const pens = { ground: new Pen($("ground")), moving: new Pen($("moving")), signs: new Pen($("signs")) };
 let stale = true;
+let movingUntil = 0;
 let shown = {}; // the plan: its key, span and layer
 
 export const redraw = () => (stale = true);
-export const pixelsPerMetre = () => 2 ** map.getZoom();
+/** Paint each frame for so long. A still map is painted only when it has changed. */
+export const animate = (seconds) => (movingUntil = Math.max(movingUntil, performance.now() + 1000 * seconds));
+export const pixelOf = ([x, y]) => map.latLngToContainerPoint([y, x]);
 export const onTap = (handler) => map.on("click", ({ latlng }) => handler([latlng.lng, latlng.lat]));
 const boundsOf = (points) => L.latLngBounds(points.map(([x, y]) => [y, x]));
 const cornersOf = (plan) => [[plan.x, plan.y], [plan.x + plan.width, plan.y + plan.height]];
 
 map.on("move zoom resize", redraw);
+for (const name of ["click", "input"]) addEventListener(name, () => animate(1), true);
 let fitted = true; // until the user moves the map, it follows the window's size
 map.on("dragstart zoomstart", () => (fitted = false));
 new ResizeObserver(() => {
@@ -30,13 +34,13 @@ new ResizeObserver(() => {
   if (fitted) fit();
 }).observe($("map"));
 
-export function paint(ground, moving) {
+export function paint(painters) {
   const { lng, lat } = map.containerPointToLatLng([0, 0]);
-  const view = [lng, lat, pixelsPerMetre(), map.getSize()];
-  if (stale) ground(pens.ground.begin(...view), Boolean(shown.layer));
+  const view = [lng, lat, 2 ** map.getZoom(), map.getSize()];
+  const due = stale ? Object.keys(pens) : performance.now() < movingUntil ? ["moving"] : [];
   stale = false;
-  moving(pens.moving.begin(...view));
-  requestAnimationFrame(() => paint(ground, moving));
+  for (const name of due) painters[name](pens[name].begin(...view), Boolean(shown.layer));
+  requestAnimationFrame(() => paint(painters));
 }
 
 /** Show the whole floor. */
@@ -48,7 +52,7 @@ export function fit() {
     here([...state.devices.values()].map(({ place }) => [place?.x, place?.y, place?.floor])),
     [[0, 0], [40, 25]],
   ];
-  const margin = map.getSize().x > 760 ? 48 : 10;
+  const margin = map.getSize().x > 760 ? 24 : 4;
   map.fitBounds(boundsOf(choices.find((points) => points.length)), { padding: [margin, margin], maxZoom: 6, animate: false });
   fitted = true;
 }

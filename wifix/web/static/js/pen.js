@@ -31,6 +31,11 @@ export class Pen {
     return [(x - this.left) * this.scale, (this.top - y) * this.scale];
   }
 
+  /** So many metres in pixels, in steps of a half, between two limits. */
+  sized(metres, least, most) {
+    return Math.max(least, Math.min(most, Math.round(2 * metres * this.scale) / 2));
+  }
+
   sees([x, y]) {
     return x >= this.left && x <= this.right && y >= this.bottom && y <= this.top;
   }
@@ -63,16 +68,38 @@ export class Pen {
     this.context.drawImage(picture, snap(x), snap(y), side, side);
   }
 
-  /** Text centred `down` pixels below a place. It is left out, and false returned, if wider than `room` metres. */
-  text(place, text, { colour = colours.text, size = 12, down = 0, alpha = 1, room = Infinity } = {}) {
+  /** Text centred `down` pixels below a place. */
+  text(place, text, { colour = colours.text, size = 12, down = 0, alpha = 1 } = {}) {
     const { context } = this;
     const [x, y] = this.pixel(place);
-    context.font = `600 ${size * this.unit}px ${style.fontFamily}`;
-    if (context.measureText(text).width > room * this.scale) return false;
+    this.#setFont(size);
     Object.assign(context, { globalAlpha: alpha, fillStyle: colour, strokeStyle: colours.night, lineWidth: 3 });
     context.strokeText(text, x, y + down * this.unit);
     context.fillText(text, x, y + down * this.unit);
+  }
+
+  /** A plate with `words` of [text, colour], if it is no wider than `room` metres. */
+  sign(place, words, size, room) {
+    const { context } = this;
+    const gap = 0.45 * size * this.unit;
+    this.#setFont(size);
+    const widths = words.map(([text]) => context.measureText(text).width);
+    const width = widths.reduce((sum, each) => sum + each + gap, gap);
+    if (width > room * this.scale) return false;
+    let [x, y] = this.pixel(place);
+    x -= width / 2;
+    context.beginPath();
+    context.roundRect(x, y - 1.7 * gap, width, 3.3 * gap, 4);
+    this.#finish({ fill: colours.night, tint: 0.85 });
+    words.forEach(([text, colour], index) => {
+      Object.assign(context, { fillStyle: colour, globalAlpha: 1 }).fillText(text, x + gap + widths[index] / 2, y);
+      x += gap + widths[index];
+    });
     return true;
+  }
+
+  #setFont(size) {
+    this.context.font = `600 ${size * this.unit}px ${style.fontFamily}`;
   }
 
   #finish({ stroke, fill, alpha = 1, tint = 0.12, width = 1 }) {

@@ -1,13 +1,9 @@
 // What a tap was meant for.
-import { pixelsPerMetre } from "./map.js";
-
-const REACH = 16; // pixels
+import { pixelOf } from "./map.js";
 
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 export const rounded = (place) => place.map((value) => Number(value.toFixed(2)));
+export const pixelsApart = (a, b) => pixelOf(a).distanceTo(pixelOf(b));
 
-/** The item closest to a tap, if any is within `reach`. */
-export function nearest(items, tap, placeOf = (item) => item, reach = REACH / pixelsPerMetre()) {
-  const away = (item) => distance(placeOf(item), tap);
-  return items.filter((item) => away(item) <= reach).sort((a, b) => away(a) - away(b))[0];
-}
+/** The item that is least `away`, if any is within `reach`. */
+export const nearest = (items, away, reach) => items.filter((item) => away(item) <= reach).sort((a, b) => away(a) - away(b))[0];

@@ -3,14 +3,13 @@ import { $, element, metres, showRows } from "./dom.js";
 import { feed, now, SILENT_S } from "./feed.js";
 import { errorGrades } from "./layers/ground.js";
 import { redraw, showFloor } from "./map.js";
-import { colours } from "./pen.js";
 import { floorName, floors, state } from "./state.js";
 
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 const tally = (keys) => keys.reduce((counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1), new Map());
 const readings = []; // [time, positions received] of the last few calls
 
-export function showSummary() {
+export function showSummary(legend) {
   const devices = [...state.devices.values()];
   const active = devices.filter((device) => now() - device.seen < SILENT_S);
   const places = active.map((device) => device.latest).filter(({ status }) => status === "ok");
@@ -18,7 +17,7 @@ export function showSummary() {
   redraw();
   showHeader(active.length, places);
   showFloors(tally(places.map((place) => place.floor)));
-  showLegend();
+  showLegend(legend);
 }
 
 function showHeader(active, places) {
@@ -47,11 +46,8 @@ function showFloors(counts) {
   })));
 }
 
-function showLegend() {
-  const entries = state.layers.coverage
-    ? errorGrades().map(({ colour, name }) => ["●", colour, name])
-    : [["●", colours.device, "Position"], ["◯", colours.device, "68% radius"]];
-  if (state.truth.size && !state.layers.coverage) entries.push(["○", colours.text, "True place"]);
+function showLegend(legend) {
+  const entries = state.layers.coverage ? errorGrades().map(({ colour, name }) => ["●", colour, name]) : legend;
   $("legend").replaceChildren(...entries.map(([mark, colour, name]) => {
     const sign = element("i", {}, mark);
     sign.style.color = colour;

@@ -20,7 +20,7 @@ export function paintCrowd(pen, strength = 1) {
   const time = now();
   const inView = markers(time).filter(({ at }) => pen.sees(at));
   const found = inView.filter(({ device }) => isFound(device));
-  const radius = inView.length > DETAILED || pen.scale < 3 ? 3.5 : 5.5;
+  const radius = pen.sized(1.2, 3, inView.length > DETAILED ? 3.5 : 5.5);
   const colourOf = (device) => (device.latest.status === "ok" ? colours.device : colours.muted);
   if (found.length <= DETAILED) {
     const layers = { ...state.layers, names: state.layers.names || state.search };
@@ -40,7 +40,7 @@ function paintDetails(pen, { device, at }, colour, alpha, { circles, trails, nam
   if (circles) pen.circle(at, device.place.accuracy * pen.scale, { stroke: colour, fill: colour, alpha: 0.35 * alpha, tint: 0.25 });
   if (trails) {
     // Drawn in overlapping lengths, so that it fades towards its end.
-    for (const length of [12, 7, 3]) pen.lines([[...device.trail.slice(-length), at]], { stroke: colour, alpha: 0.2 * alpha, width: 2 });
+    for (const length of [8, 5, 2]) pen.lines([[...device.trail.slice(-length), at]], { stroke: colour, alpha: 0.18 * alpha, width: 2 });
   }
   const truth = state.truth.get(device.name);
   if (truth) pen.circle(truth, 2.5 * pen.unit, { stroke: colours.text, alpha: 0.7 * alpha });

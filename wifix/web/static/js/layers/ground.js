@@ -7,8 +7,7 @@ export function paintGround(pen, hasPlan) {
   if (!hasPlan) paintGrid(pen);
   if (state.layers.coverage) {
     const grades = errorGrades();
-    const radius = Math.max(3, Math.min(9, Math.round(1.2 * pen.scale)));
-    for (const point of points) pen.dot(point, radius, grades.find(({ upTo }) => point[3] <= upTo).colour, 0.7);
+    for (const point of points) pen.dot(point, pen.sized(1, 2, 7), grades.find(({ upTo }) => point[3] <= upTo).colour, 0.55);
   } else if (!hasPlan) {
     for (const point of points) pen.dot(point, 2.5, colours.muted, 0.5);
   }
@@ -18,7 +17,7 @@ export function paintGround(pen, hasPlan) {
 /** Bands of expected error, around the model's own mean. */
 export function errorGrades() {
   const mean = state.model.current?.error ?? 3;
-  const [low, high] = [mean, 1.5 * mean].map((limit) => Number(limit.toPrecision(2)));
+  const [low, high] = [1.15 * mean, 1.6 * mean].map((limit) => Number(limit.toPrecision(2)));
   return [
     { upTo: low, colour: colours.good, name: `Error up to ${low} m` },
     { upTo: high, colour: colours.accent, name: `to ${high} m` },
@@ -39,19 +38,10 @@ function paintGrid(pen) {
   for (const y of ys) pen.text([pen.left + (8 + 3 * String(y).length) / pen.scale, y], y, look);
 }
 
-/** The middle and width of a zone's first outline. */
-export function extentOf(zone) {
-  const { min, max } = L.bounds(polygonsOf(zone)[0][0].map(([x, y]) => [x, y]));
-  return { x: (min.x + max.x) / 2, y: (min.y + max.y) / 2, width: max.x - min.x };
-}
-
 function paintZone(pen, zone) {
   const name = String(zone.properties.name);
   const inside = state.occupancy.get(name) ?? 0;
   const busy = inside / Math.max(1, ...state.occupancy.values());
   const colour = state.search && matches(name) ? colours.accent : colours.device;
   pen.lines(polygonsOf(zone).flat(), { stroke: colour, fill: colour, alpha: 0.3, tint: 0.04 + 0.3 * busy });
-  const { x, y, width } = extentOf(zone);
-  const named = [13, 10].some((size) => pen.text([x, y], name, { size, down: inside ? -9 : 0, room: width, alpha: 0.85 }));
-  if (inside) pen.text([x, y], inside, { colour: colours.accent, size: named ? 17 : 11, down: named ? 9 : 0, room: width });
 }

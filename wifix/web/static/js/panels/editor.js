@@ -14,6 +14,8 @@ const textOf = (input) => input.value.trim() || undefined;
 
 export const { tap, cancel: leave } = sketch;
 
+export const legend = () => (state.coverage.length ? [["●", colours.good, "Surveyed point"]] : []);
+
 export function paint(pen) {
   // The surveyed points show whether the plan lines up.
   for (const point of state.coverage) if (point[2] === state.floor && pen.sees(point)) pen.dot(point, 2.5, colours.good, 0.6);

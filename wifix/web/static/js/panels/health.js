@@ -24,8 +24,8 @@ function verdict({ aps, checked, vanished }) {
 
 export async function refresh() {
   if (now() - asked > EVERY_S) {
-    asked = now();
     health = await get("model/health");
+    asked = now();
   }
   $("verdict").textContent = verdict(health);
   $("evidence").textContent = `${count(health.scans, "recent scan")} checked ${health.checked} of the model's ${count(health.aps, "access point")}.`;
@@ -41,6 +41,8 @@ export async function refresh() {
     })));
   }
 }
+
+export const legend = () => [["●", KINDS.vanished, "Vanished"], ["●", KINDS.appeared, "New"]];
 
 export function paint(pen) {
   for (const [kind, colour] of Object.entries(KINDS)) {

@@ -2,22 +2,29 @@
 import { $, byName, count, duration, metres, showRows } from "../dom.js";
 import { freshness, now } from "../feed.js";
 import { markers, paintCrowd } from "../layers/crowd.js";
-import { extentOf } from "../layers/ground.js";
 import { redraw, reveal } from "../map.js";
-import { nearest } from "../picking.js";
-import { floorName, isFound, matches, state, zoneFloor } from "../state.js";
+import { colours } from "../pen.js";
+import { nearest, pixelsApart } from "../picking.js";
+import { floorName, isFound, matches, polygonsOf, state, zoneFloor } from "../state.js";
 import * as playback from "./playback.js";
 
 const LISTED = 50;
+const REACH_PX = 16;
 
 export const leave = playback.end;
+
+export const legend = () => [
+  ["●", colours.device, "Position"],
+  ["◯", colours.device, "68% radius"],
+  ...(state.truth.size ? [["○", colours.text, "True place"]] : []),
+];
 
 export function paint(pen) {
   paintCrowd(pen, playback.isOn() ? 0.15 : 1);
   playback.paint(pen);
 }
 
-export const tap = (place) => select(nearest(markers(), place, ({ at }) => at)?.device);
+export const tap = (place) => select(nearest(markers(), ({ at }) => pixelsApart(at, place), REACH_PX)?.device);
 
 function select(device) {
   playback.end();
@@ -56,7 +63,7 @@ function showZones() {
     const [inside, pressed, zone] = [state.occupancy.get(name) ?? 0, $("search").value === name, zones.get(name)];
     const click = () => {
       search(pressed ? "" : name);
-      if (zone) reveal({ ...extentOf(zone), floor: zoneFloor(zone) });
+      if (zone) reveal({ ...L.bounds(polygonsOf(zone)[0][0]).getCenter(), floor: zoneFloor(zone) });
     };
     return { name, value: inside, share: inside / most, faded: !inside, pressed, click };
   }));

@@ -2,7 +2,7 @@
 import { get } from "../api.js";
 import { $, attempt, metres } from "../dom.js";
 import { now } from "../feed.js";
-import { showFloor } from "../map.js";
+import { animate, showFloor } from "../map.js";
 import { colours } from "../pen.js";
 import { floorName, state } from "../state.js";
 
@@ -58,6 +58,7 @@ function advance() {
   const wait = Math.min(LONGEST_WAIT_S, Math.max(0.01, track[index + 1].t - track[index].t));
   slider.valueAsNumber += ((now() - lastFrame) * parseFloat($("playback-speed").value)) / wait;
   lastFrame = now();
+  animate(1);
 }
 
 export function paint(pen) {

@@ -1,8 +1,8 @@
 // The survey on the plan: choose a device, tap places, watch the scans come in.
 import { get, send } from "../api.js";
-import { $, attempt, count, duration, hint, showRows } from "../dom.js";
+import { $, attempt, byName, count, duration, hint, showRows } from "../dom.js";
 import { colours } from "../pen.js";
-import { nearest, rounded } from "../picking.js";
+import { distance, nearest, rounded } from "../picking.js";
 import { state, storey } from "../state.js";
 import { refreshTraining } from "./training.js";
 
@@ -30,7 +30,7 @@ export async function refresh() {
 }
 
 export function tap(place) {
-  const [x, y] = nearest(here(survey.places), place, undefined, SAME_POINT_M) ?? rounded(place);
+  const [x, y] = nearest(here(survey.places), (old) => distance(old, place), SAME_POINT_M) ?? rounded(place);
   return showReply(send(`survey/${form.way.value}`, { x, y, floor: state.floor, scans: form.scans.valueAsNumber }));
 }
 
@@ -43,7 +43,7 @@ $("sender-search").oninput = showSenders;
 
 function showSenders() {
   const { senders, devices } = survey;
-  const names = Object.keys(senders).filter((name) => !devices.includes(name));
+  const names = Object.keys(senders).filter((name) => !devices.includes(name)).sort(byName);
   const wanted = $("sender-search").value.toLowerCase();
   const listed = [...devices, ...names.filter((name) => name.toLowerCase().includes(wanted)).slice(0, LISTED)];
   $("sender-search").hidden = names.length <= 6 && !wanted;
@@ -76,8 +76,10 @@ function showVisit() {
   hint(survey.devices.length ? next : "Choose the device that you carry");
 }
 
+export const legend = () => [["●", colours.good, "Recorded"], ["●", colours.accent, "Recording"]];
+
 export function paint(pen) {
-  for (const place of here(survey.places)) if (pen.sees(place)) pen.dot(place, place[3] > 1 ? 5.5 : 3.5, colours.good);
+  for (const place of here(survey.places)) if (pen.sees(place)) pen.dot(place, pen.sized(place[3] > 1 ? 0.7 : 0.4, 2, 6), colours.good);
   const marks = here(survey.progress.places);
   const colour = survey.progress.done ? colours.good : colours.accent;
   pen.lines([marks], { stroke: colour, width: 2 });
