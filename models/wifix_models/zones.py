@@ -14,10 +14,9 @@ from wifix_models.layout import Anchor, Layout, load
 from wifix_scans.globe import metres_per_degree
 from wifix_scans.records import Position, ZoneEvent
 
-# A device changes zone once its doubt reaches 1. Each position outside the zone adds to it, the more the
-# further out it lies, and one inside clears it. So noise at a border is ignored, yet a walker is not held up.
-PATIENCE = 12  # positions in a row that change the zone however near its border they lie
-RADII = 1.5  # distances outside the zone, summed and in accuracy radii, that change it
+# A device changes zone once its doubt reaches 1. Each position outside the zone adds its squared distance
+# in accuracy radii, and one inside clears it. So noise at a border is ignored, yet a walker is not held up.
+PATIENCE = 20  # positions in a row that change the zone however near its border they lie
 FORGET_S = 300.0  # after such a gap the next position is believed at once
 
 
@@ -85,7 +84,7 @@ class Zones:
         recent = memory.t is not None and p.t is not None and 0 <= p.t - memory.t <= FORGET_S
         memory.t = p.t
         if p.zone != memory.zone:
-            memory.doubt += 1 / PATIENCE + self._radii_outside(p, memory.zone) / RADII
+            memory.doubt += 1 / PATIENCE + self._radii_outside(p, memory.zone) ** 2
             if recent and memory.doubt < 1 - 1e-9:
                 p.zone = memory.zone
                 return
