@@ -1,5 +1,6 @@
 """`wifix worker`, and the commands that read what it stores: `watch`, `latest`, `history` and `forget`."""
 
+import gc
 import signal
 import sys
 from contextlib import nullcontext, suppress
@@ -92,6 +93,7 @@ def worker(
         history_size=history_size,
     )
     running = Worker(settings)
+    gc.set_threshold(100_000)  # scans make no cycles, and looking for some takes a fifteenth of the time
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: running.stop())
     with serving(metrics, running.metrics, running.problem) if metrics else nullcontext():
