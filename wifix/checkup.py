@@ -32,7 +32,7 @@ class Checkup:
     def __init__(self, mqtt_url: str, redis_url: str, site: str, prefix: str) -> None:
         self._mqtt, self._redis, self._site, self._prefix = mqtt_url, redis_url, site, prefix
         self._scans: dict[str, Scan] = {}
-        self._served: list[str] = []  # the id of each running worker's model
+        self._served: list[str | None] = []  # the id of each running worker's model, if it has one
 
     def run(self, phones: PhoneOptions | None, model: Path | None) -> Iterator[Finding]:
         if phones:
@@ -81,7 +81,9 @@ class Checkup:
     def _model(self, given: Path | None) -> Iterator[Finding]:
         path = given or home.paths()[0]
         if not given and not path.exists():
-            advice = "None given." if self._served else "None yet. Run `wifix survey`, then `wifix train`."
+            advice = (
+                "None given." if any(self._served) else "None yet. Run `wifix survey`, then `wifix train`."
+            )
             yield Finding("model", "skipped", f"{advice} To check one: `wifix doctor MODEL`.")
             return
         from wifix_models import model_file  # slow to import
@@ -93,7 +95,7 @@ class Checkup:
             return
         about = f"{len(model.aps)} access points and {len(model.points)} surveyed points"
         yield Finding("model", "ok", f"{path} has {about}.")
-        if given and set(self._served) - {model.id}:
+        if given and set(self._served) - {model.id, None}:
             yield Finding("model", "fault", f"A worker is serving another model. Start it with {path}.")
         for name, scan in self._scans.items():
             if set(model.aps).isdisjoint(scan.bssid):
@@ -104,12 +106,16 @@ class Checkup:
         scan = next(iter(self._scans.values()), Scan(bssid=[], rssi=[]))
         try:
             with Store(self._redis, self._site, self._prefix) as store:
-                position = probe(self._mqtt, store, scan.bssid, scan.rssi, PROBE_S if self._served else 1)
+                position = probe(
+                    self._mqtt, store, scan.bssid, scan.rssi, PROBE_S if any(self._served) else 1
+                )
         except WifixError as error:
             return Finding("path", "fault", str(error))
-        if position is None and self._served:
+        if position is None and any(self._served):
             advice = "Check that it uses this broker, and that this login may publish scans."
             return Finding("path", "fault", f"A worker is running but did not answer the probe. {advice}")
+        if position is None and self._served:
+            return Finding("path", "fault", "The worker is waiting for a model. Survey and train one.")
         if position is None:
             advice = "Start `wifix up MODEL` or `wifix worker MODEL`, with the same --site."
             return Finding("path", "fault", f"No worker answered the probe. {advice}")

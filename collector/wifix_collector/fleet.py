@@ -1,7 +1,6 @@
 """Every attached phone, each read by a thread of its own, so that one that hangs holds up no other."""
 
 import logging
-import re
 import threading
 import time
 from collections import defaultdict
@@ -15,18 +14,17 @@ from msgspec.structs import replace
 
 from wifix_collector.clock import RunClock
 from wifix_collector.discovery import Discovery
-from wifix_collector.keys import pseudonym
 from wifix_collector.link import Link
+from wifix_collector.names import Names
 from wifix_collector.options import PhoneOptions
 from wifix_collector.problems import PhoneError, Problem
 from wifix_collector.readings import without_nomap
 from wifix_collector.scanner import Scanner, Seen
 from wifix_scans.errors import WifixError
-from wifix_scans.records import MAX_NAME, Scan
+from wifix_scans.records import Scan
 
 log = logging.getLogger(__name__)
 
-_NO_SERIAL = ("", "unknown", "0123456789ABCDEF")  # the last is shared by many cheap phones
 _LASTING = (Problem.UNREADABLE, Problem.TWIN, Problem.TLS_ONLY, Problem.WIFI_OFF)
 
 
@@ -49,17 +47,13 @@ class Fleet:
     """Calls `deliver` with each fresh scan, one call at a time, from entering the block until leaving it."""
 
     def __init__(self, options: PhoneOptions, deliver: Callable[[Scan], object]) -> None:
-        for name in options.names.values():
-            if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-                raise WifixError(f"a phone's name must have 1 to {MAX_NAME} printable characters")
         self.phones: dict[str, Phone] = {}
         self.problem: PhoneError | None = None  # why a phone is missing
         self._options, self._deliver = options, deliver
         self._discovery = Discovery(options)
         self._clock = RunClock()
         self._seen: defaultdict[str, Seen] = defaultdict(Seen)
-        self._in_use: set[str] = set()
-        self._lone: str | None = None  # the serial number of the phone that took the name given to no phone
+        self._names = Names(options)
         self._threads: dict[str, threading.Thread] = {}
         self._lock = threading.Lock()
         self._stopping = threading.Event()
@@ -147,12 +141,9 @@ class Fleet:
             _plain(link.shell(f"getprop ro.{name}").strip())
             for name in ("serialno", "product.model", "build.version.release", "build.version.sdk")
         )
-        name = self._claim(link.address if serial in _NO_SERIAL else serial, link.address, model)
-        try:
-            phone.name, phone.about = (
-                name,
-                f"{model}, Android {android}, by {link.route} at {_plain(link.address)}",
-            )
+        with self._names.claim(serial, link.address, model) as name:
+            phone.name = name
+            phone.about = f"{model}, Android {android}, by {link.route} at {_plain(link.address)}"
             if not phone.problem or phone.problem.problem not in _LASTING:
                 phone.problem = None
                 log.info("%s: connected (%s).", phone, phone.about)
@@ -166,23 +157,6 @@ class Fleet:
                 scanner.ask()
                 if self._stopping.wait(self._options.interval):
                     return
-        finally:
-            self._in_use.discard(name)
-
-    def _claim(self, serial: str, address: str, model: str) -> str:
-        """The phone's name. One phone may be attached twice, by cable and by network."""
-        names = self._options.names
-        name = names.get(serial) or names.get(address)
-        with self._lock:
-            if not name and "" in names and self._lone in (None, serial):
-                name, self._lone = names[""], serial
-            if not name:
-                slug = "-".join(re.findall("[a-z0-9]+", model.lower()))[:24] or "phone"
-                name = f"{slug}-{pseudonym(serial, self._options.folder)}"
-            if name in self._in_use:
-                raise PhoneError(Problem.TWIN, f"The name is {name}")
-            self._in_use.add(name)
-        return name
 
     def _pass_on(self, phone: Phone, scan: Scan) -> None:
         with self._lock:

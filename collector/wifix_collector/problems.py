@@ -17,7 +17,7 @@ class Problem(Enum):
     NO_USB = "No access to USB. In a container, pass /dev/bus/usb in, or use --phone HOST:PORT."
     NO_PERMISSION = (
         "No permission to open the phone on USB. On Linux, add a udev rule "
-        "(`apt install android-udev-rules`), join the plugdev group and plug it in again. "
+        "(`apt install adb` brings one), join the plugdev group and plug it in again. "
         "Elsewhere, run `adb start-server`."
     )
     BUSY = (

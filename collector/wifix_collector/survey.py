@@ -57,8 +57,8 @@ class Survey:
             now, visit, pace = self._clock(), self._visit, self._paces.get(scan.device)
             if not scan.bssid or (pace and not is_new(scan, pace.scan)):
                 return False
-            self._paces[scan.device] = pace.next(scan, now) if pace else Pace(scan, now)
-            if visit is None or now - freshest(scan) < visit.start:  # heard on the way here
+            pace = self._paces[scan.device] = pace.next(scan, now) if pace else Pace(scan, now)
+            if visit is None or pace.is_late() or now - freshest(scan) < visit.start:  # heard on the way here
                 return False
             scan = replace(scan, run=visit.run, t=time.time() if scan.t is None else scan.t)
             if isinstance(visit, Walk):

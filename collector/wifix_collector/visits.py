@@ -1,5 +1,6 @@
 """The two ways to survey, standing and walking, and the account of how far each has come."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from wifix_scans.errors import WifixError
 from wifix_scans.records import Floor, Metres, Scan
 
 SILENT_S = 30.0
+LATE_S = 10.0
 
 
 class Place(NamedTuple):
@@ -57,16 +59,27 @@ class Pace(NamedTuple):
     scan: Scan
     arrival: float
     interval: float | None = None
+    on_our_time: bool = False  # the device's clock has been seen to agree with ours
 
     def next(self, scan: Scan, now: float) -> "Pace":
         gap = now - self.arrival
         if self.interval is None:
-            return Pace(scan, now, gap)
-        # A pulled cable says nothing about the rate.
-        return Pace(scan, now, self.interval if self.is_silent(now) else 0.7 * self.interval + 0.3 * gap)
+            interval = gap
+        else:  # a pulled cable says nothing about the rate
+            interval = self.interval if self.is_silent(now) else 0.7 * self.interval + 0.3 * gap
+        same_clock = scan.run == self.scan.run and (scan.t or 0) > (self.scan.t or 0)
+        return Pace(scan, now, interval, same_clock and (self.on_our_time or abs(_lag(scan)) < 2))
+
+    def is_late(self) -> bool:
+        """Whether the scan was held up, as in a collector's spool, and so was made somewhere else."""
+        return self.on_our_time and _lag(self.scan) > LATE_S
 
     def is_silent(self, now: float) -> bool:
         return now - self.arrival > max(SILENT_S, min(3 * (self.interval or 0), 5 * SILENT_S))
+
+
+def _lag(scan: Scan) -> float:
+    return time.time() - (scan.t or 0)
 
 
 @dataclass

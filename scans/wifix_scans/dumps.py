@@ -35,8 +35,9 @@ _FLAGS_FIRST = re.compile(
     rf"{_READING}(?:  (?:\S{{16,}}|.{{16}})  (?P<ssid>{_CHARACTER}{{0,32}}(?={_NEXT_ROW})|.{{0,128}})"
     r"|  \S+ *| *(?=\n))(?:\n|\Z)"
 )
+_AGE = r"(?:>?(?P<seconds>\d{1,11})[.,٫](?P<fraction>\d{1,3})|___\?___|-[-\d.,]{1,20})"
 _AGE_FIRST = re.compile(
-    rf"{_READING} +(?:>?(?P<seconds>\d{{1,11}})[.,٫](?P<fraction>\d{{1,3}})|___\?___|-[-\d.,]{{1,20}})[+ ]? {{0,3}}"
+    rf"{_READING} +{_AGE}[+ ]? {{0,3}}"
     rf"(?P<ssid>{_CHARACTER}{{16,32}}(?=  (?:\[.*)?\n)|.{{0,128}}?)(?:  (?:\[.*)?)?(?:\n|\Z)"
 )
 _BROKEN_ROW = re.compile(rf"(?=.{{32}}){_MAC}")

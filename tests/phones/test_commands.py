@@ -1,5 +1,6 @@
 """`wifix survey` and `wifix doctor`, and the messages that `collect` shares with them."""
 
+import os
 import signal
 import subprocess
 from collections import Counter
@@ -73,6 +74,19 @@ def test_a_pulled_cable_and_ctrl_c_lose_nothing(wifix, make_phone, tmp_path):
     assert survey.stop(signal.SIGINT) == 0
     assert read(path)[: len(saved)] == saved
     assert list(places(path)) == [(-1, 2, 3)]
+
+
+def test_on_a_terminal_a_stray_enter_does_not_start_the_next_point(wifix, busy_phone, tmp_path):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"\n\n")
+    survey = wifix.start(
+        "survey", "s.jsonl", "--at=0,0", "--at=5,0", busy_phone(), "--interval=0.05", stdin=terminal
+    )
+    survey.says("Go to (0, 0)")
+    os.write(keyboard, b"q\n")
+    assert "has 0 scans" in survey.finish().err
+    os.close(keyboard)
+    os.close(terminal)
 
 
 def test_a_walk_with_typed_waypoints(wifix, make_phone, tmp_path):

@@ -1,4 +1,5 @@
 import resource
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +59,16 @@ def test_cached_scans_and_readings_from_the_way_here_do_not_count(me):
     assert not me.hears(age=[3, 4])
     assert me.hears(age=[1, 2])
     assert not me.survey.add(numbered(me.count, device="a"))
+
+
+def test_scans_held_up_on_the_way_are_left_out_but_a_wrong_clock_is_no_matter(me, monkeypatch):
+    me.survey.stand(HERE, 99)
+    ahead = 0
+    monkeypatch.setattr(time, "time", lambda: 1000 + me.now + ahead)
+    assert me.hears(2)
+    ahead = 60
+    assert not me.hears()
+    assert me.hears(3, "a minute slow")
 
 
 def test_a_point_waits_for_the_slower_phone_but_not_for_a_silent_one(me):

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import termios
 from collections import deque
 from typing import NamedTuple
 
@@ -97,14 +98,11 @@ class Guide:
     def _next_stop(self, action: str) -> Stop | None:
         """Where the surveyor has just arrived, or None at the end."""
         while self._ahead or not self._has_route:
-            task, skip = (f"Go to {self._ahead[0]}", "s skips, ") if self._ahead else ("Type X,Y[,FLOOR]", "")
-            sys.stderr.write(f"{task} and press Enter as you {action} ({skip}u undoes, q quits): ")
-            sys.stderr.flush()
-            line = sys.stdin.readline()
-            if not (line and sys.stdin.isatty()):
-                print(file=sys.stderr)
+            task = f"Go to {self._ahead[0]}" if self._ahead else "Type X,Y[,FLOOR]"
+            keys = f"{'s skips, ' if self._ahead else ''}u undoes, q quits"
+            line = _ask(f"{task} and press Enter as you {action} ({keys}): ")
             self._fleet.wait(0)
-            match line.strip().lower() if line else "q":
+            match line:
                 case "q":
                     break
                 case "u":
@@ -131,6 +129,14 @@ class Guide:
         log.info("Took back %s and %d scans.", stop, self._survey.undo())
         if self._has_route:
             self._ahead.appendleft(stop)
+
+
+def _ask(prompt: str) -> str:
+    """The end of input quits."""
+    if sys.stdin.isatty():  # a stray Enter during one point would record the next in the wrong place
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    print(prompt, end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
+    return (sys.stdin.readline() or "q").strip().lower()
 
 
 def _account(progress: Progress) -> str:

@@ -43,8 +43,6 @@ def phone_options(
     named = dict(text.split("=", 1) if "=" in text else ["", text] for text in names or ())
     if len(set(named.values())) < len(names or ()):
         raise typer.BadParameter("give each phone one name of its own, as PHONE=NAME", param_hint="--name")
-    if not (interval > 0 and patience > 0):
-        raise typer.BadParameter("seconds must be a number")
     return PhoneOptions(home.folder(), phones or (), named, interval=interval, patience=patience)
 
 

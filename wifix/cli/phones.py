@@ -49,7 +49,7 @@ def collect(
         options.mqtt_url(mqtt),
         Topics(site, prefix),
         ssids=ssids,
-        tap=lambda scan: recorder and recorder.append([scan]),
+        tap=lambda scan: recorder.append([scan]) if recorder else None,
         spool_bytes=spool_mb * 1_000_000,
     )
     with until_stopped(), collector, status_line() as show:
@@ -57,7 +57,7 @@ def collect(
         while (left := end - time.monotonic()) > 0:
             show(_summary(collector))
             collector.fleet.wait(min(left, 0.5))
-    log.info("Collected %d scans.", sum(each.scans for each in collector.fleet.phones.values()))
+    log.info("Scans collected: %d.", sum(each.scans for each in collector.fleet.phones.values()))
 
 
 def _summary(collector: "Collector") -> str:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from wifix.cli.files import Columns, column_hints
 from wifix.cli.phone_options import Interval, Names, Phones, phone_options
 from wifix_scans.errors import WifixError
 
@@ -32,6 +33,7 @@ def survey(
     restore: Annotated[
         bool, typer.Option("--restore", help="Put back what was last taken out or replaced, and stop.")
     ] = False,
+    column: Columns = None,
     phone: Phones = None,
     name: Names = None,
     interval: Interval = 1,
@@ -52,7 +54,7 @@ def survey(
     if (undo or restore) and (at or points or walk or redo or undo == restore):
         raise WifixError("--undo and --restore stand alone. To record a point again, use --at X,Y --redo")
     route = [Stop(parse_place(text, floor)) for text in at or ()]
-    for point in read_points(points) if points else ():
+    for point in read_points(points, column_hints(column)) if points else ():
         place = Place(point.x, point.y, floor if point.floor is None else point.floor)
         route.append(Stop(checked(place), point.name))
     recorded = Survey(file)
@@ -71,4 +73,6 @@ def survey(
         if unplaced := recorded.stop():
             log.warning("%d scans came after the last waypoint, so they have no place.", unplaced)
     places = recorded.places()
-    log.info("%s has %d scans at %d places.", file, sum(places.values()), len(places))
+    log.info(
+        "%s has %d scans at %d place%s.", file, sum(places.values()), len(places), "s" * (len(places) != 1)
+    )
