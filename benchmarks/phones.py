@@ -30,7 +30,7 @@ def measure(android: str, count: int, seconds: float, folder: Path) -> str:
     with ExitStack() as stack:
         broker = stack.enter_context(Mosquitto(folder / "mosquitto"))
         listener = mqtt.connect(broker.url)
-        listener.on_message = lambda _client, _data, m: received.append(wire.decode(m.topic, m.payload))
+        listener.on_message = lambda _, __, m: received.append(wire.decode(m.topic, bytes(m.payload)))
         listener.subscribe(wire.Topics().of("scans"), qos=1)
         listener.loop_start()
         stack.callback(listener.disconnect)
