@@ -18,13 +18,14 @@ from wifix_scans.mqtt import redact
 
 TIMEOUT_S = 5.0
 
-# What an access control list must allow. A cluster needs `cluster|slots` and `command` as well.
+# What an access control list must allow.
 READER_COMMANDS = ["ping", "select", "time", "hget", "hvals", "zrange", "subscribe", "psubscribe"]
 WORKER_COMMANDS = [
     *READER_COMMANDS,
     *("evalsha", "script|load", "publish", "expire", "set", "exists", "del"),
     *("hmget", "hset", "hdel", "zadd", "zcard", "zrem"),
 ]
+CLUSTER_COMMANDS = ["cluster|slots", "command"]
 
 Command = Sequence[str | bytes | float]
 

@@ -7,7 +7,7 @@ on Redis Cluster too. Inside Redis a device always goes by its escaped name.
 from typing import NamedTuple
 from zlib import crc32
 
-from wifix_scans.wire import escape
+from wifix_scans.wire import check_names, escape
 
 BUCKETS = 16  # part of the stored form
 
@@ -22,6 +22,7 @@ class Bucket(NamedTuple):
 
 class Keys:
     def __init__(self, site: str, prefix: str) -> None:
+        check_names(site, prefix)
         self.root = f"{prefix}:{escape(site)}:"
         self.leases = f"{self.root}workers"
         self.buckets = [

@@ -1,5 +1,6 @@
 """A scan as an MQTT message, and the names of topics."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote, unquote
@@ -7,7 +8,7 @@ from urllib.parse import quote, unquote
 import msgpack
 import msgspec
 
-from wifix_scans.errors import BadScanError
+from wifix_scans.errors import BadScanError, WifixError
 from wifix_scans.records import MAX_NAME, Scan
 
 MAX_MESSAGE_BYTES = 256 * 1024
@@ -19,7 +20,15 @@ _from_msgpack = msgspec.msgpack.Decoder(Scan).decode
 @lru_cache(maxsize=1 << 14)
 def escape(name: str) -> str:
     """Percent-encode all but letters, digits, `.`, `_` and `-`, to make one level of a topic or key."""
-    return quote(name, safe="").replace("~", "%7E")
+    return quote(name, safe="", errors="surrogateescape").replace("~", "%7E")
+
+
+def check_names(site: str, prefix: str) -> None:
+    """The prefix goes into topics and keys as it is, so it must hold no wildcard of MQTT or Redis."""
+    if not 0 < len(site) <= MAX_NAME:
+        raise WifixError(f"a site's name must have 1 to {MAX_NAME} characters")
+    if not re.fullmatch(rf"[\w./:-]{{1,{MAX_NAME}}}", prefix, re.ASCII):
+        raise WifixError(f"the prefix {prefix!r} must be 1 to {MAX_NAME} letters, digits or . _ - / :")
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,9 @@ class Topics:
 
     site: str = "default"
     prefix: str = "wifix"
+
+    def __post_init__(self) -> None:
+        check_names(self.site, self.prefix)
 
     def of(self, kind: str, device: str | None = None) -> str:
         """The topic for a device's `scans`, `positions` or `events`; with no device, the filter for all."""

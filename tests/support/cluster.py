@@ -9,9 +9,12 @@ from wifix.stack.process import LOOPBACK, free_port
 from wifix.stack.servers import Redis
 
 
-def start_cluster(make_redis):
+def start_cluster(make_redis, settings=""):
     buses = [free_port() for _ in range(3)]
-    nodes = [make_redis(settings=f"{Redis.tuned}\ncluster-enabled yes\ncluster-port {bus}") for bus in buses]
+    nodes = [
+        make_redis(settings=f"{Redis.tuned}{settings}\ncluster-enabled yes\ncluster-port {bus}")
+        for bus in buses
+    ]
 
     def ask(node, *command):
         with closing(redis.Redis(LOOPBACK, node.port)) as client:

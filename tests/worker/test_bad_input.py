@@ -12,10 +12,11 @@ from support.stream import changed, counted, send, send_raw, stored
 from support.waiting import wait_for
 from wifix_broker_worker import backlog, packets
 from wifix_broker_worker.backlog import Backlog
+from wifix_broker_worker.keys import Keys
 from wifix_broker_worker.packets import Message, Parser
 from wifix_models.engine import Engine
 from wifix_scans import wire
-from wifix_scans.errors import BadScanError
+from wifix_scans.errors import BadScanError, WifixError
 
 
 def fuzzed(scan, count):
@@ -104,6 +105,15 @@ def test_the_largest_packet_takes_no_memory():
     tracemalloc.stop()
     assert [(m.payload, m.ack) for m in messages + after] == [(None, b"\x40\x02\x00\x07"), (b"scan", b"")]
     assert peak < 2**21
+
+
+@pytest.mark.parametrize(
+    ("site", "prefix"), [("", "wifix"), ("a", ""), ("a", "x/#"), ("a", "x*"), ("a", "{x}")]
+)
+def test_a_prefix_cannot_hold_wildcards(site, prefix):
+    for names in (wire.Topics, Keys):
+        with pytest.raises(WifixError, match="must"):
+            names(site, prefix)
 
 
 def waiting(**counts):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from support.cluster import start_cluster
 from support.stream import changed, counted, heard, identities, send, stored
 from support.waiting import PATIENCE_S, wait_for
+from wifix_broker_worker.connection import CLUSTER_COMMANDS, WORKER_COMMANDS
 from wifix_broker_worker.store import Store
 from wifix_collector.publisher import Publisher
 from wifix_scans.wire import Topics
@@ -65,11 +66,14 @@ def goes_back(positions):
 
 @pytest.mark.parametrize("clustered", [False, True], ids=["redis", "cluster"])
 def test_workers_and_servers_come_and_go(wifix, broker, make_redis, listen, model_path, phone, clustered):
-    nodes = start_cluster(make_redis) if clustered else [make_redis()]
+    commands = [*WORKER_COMMANDS, *CLUSTER_COMMANDS]
+    user = "user worker on >secret ~wifix:* &wifix:* " + " ".join(f"+{command}" for command in commands)
+    nodes = start_cluster(make_redis, user) if clustered else [make_redis()]
+    url = nodes[0].url.replace("//", "//worker:secret@" if clustered else "//")
     on_mqtt = listen(broker.url, "wifix/default/positions/+")
 
     def start():
-        return wifix.start("worker", model_path, "--redis", nodes[0].url)
+        return wifix.start("worker", model_path, "--redis", url)
 
     first, second = start(), start()
     first.says("ready")
