@@ -6,10 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
+import msgspec
 import pytest
 from msgspec.structs import replace
 
 from support.waiting import wait_for
+from wifix.stack.process import free_port
 from wifix.stack.servers import Mosquitto, Redis
 from wifix_broker_worker.connection import StoreError
 from wifix_broker_worker.store import Store
@@ -78,6 +81,19 @@ def test_a_collectors_scans_reach_a_reader_and_nobody_else(
     assert worker.stop() == 0
     for env, output in ((deployed.env("worker"), worker.err), (hall, replayed.err)):
         assert env["WIFIX_MQTT"].split(":")[2].split("@")[0] not in output
+
+
+def test_the_map_works_with_its_login_and_token(deployed, wifix, listen, walk):
+    env, port = deployed.env("web"), free_port()
+    heard = listen(env["WIFIX_MQTT"], TOPICS.of("scans"))
+    wifix.start("serve", "--folder", ".", "--port", port, env=env).says("The map is at")
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
+        assert http.get("/healthz").status_code == 200  # as Compose asks, with no token
+        assert http.get("/api/positions").status_code == 401
+        http.headers["Authorization"] = f"Bearer {env['WIFIX_TOKEN']}"
+        assert http.get("/api/positions").status_code == 200
+        assert http.post("/api/scans", json=msgspec.to_builtins(walk[0])).is_success
+    assert heard.wait(1).scans[0].device == walk[0].device
 
 
 def test_a_login_publishes_only_for_the_devices_granted_to_it(deployed, wifix, walk, walk_path, listen):

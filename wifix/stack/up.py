@@ -1,6 +1,7 @@
 """`wifix up`: broker, Redis, worker and map on this machine, with their data kept between runs."""
 
 import logging
+import os
 import secrets
 import shlex
 import time
@@ -51,6 +52,7 @@ def up(model: Path | None, layout: Path | None, port: int, site: str, prefix: st
         from wifix_models import model_file
 
         model_file.load(model)  # the worker would wait for a missing or bad file
+    os.umask(0o077)  # surveys are private even in a folder that is not
     with home.claimed() as folder:
         access = _access(folder / "access.json")
         broker = Mosquitto(folder, access.mqtt_port, access.password)
@@ -66,9 +68,9 @@ def up(model: Path | None, layout: Path | None, port: int, site: str, prefix: st
                 mqtt=broker.url, redis=redis.url, site=site, prefix=prefix,
                 folder=home.folder(), model=model, layout=layout, port=port,
             )  # fmt: skip
+            if model.exists():
+                worker.wait_until_ready()  # before the map subscribes, which would tell a replay to begin
             with running(config) as url:
-                if model.exists():
-                    worker.wait_until_ready()
                 log.info(_welcome(url, system, access, folder))
                 if browser and not model.exists():
                     webbrowser.open(url)
@@ -83,13 +85,14 @@ def _welcome(url: str, system: home.Running, access: Access, folder: Path) -> st
     there = shlex.quote(str(folder))
     topic = shlex.quote(Topics(system.site, system.prefix).of("positions"))
     channel = shlex.quote(f"{system.prefix}:{escape(system.site)}:position:*")
+    cli = "valkey-cli" if "valkey" in Path(Redis.program()).name else "redis-cli"
     return f"""\
 wifix is up. Other wifix commands find it with no flags; Ctrl-C stops it.
   Map    {url}
   Model  {system.model if Path(system.model).exists() else "none yet: survey and train on the map"}
   Data   {home.folder()}
   MQTT   XDG_CONFIG_HOME={there} mosquitto_sub -t {topic}
-  Redis  REDISCLI_AUTH=$(cat {there}/password) redis-cli -p {access.redis_port} psubscribe {channel}"""
+  Redis  REDISCLI_AUTH=$(cat {there}/password) {cli} -p {access.redis_port} psubscribe {channel}"""
 
 
 def _keep_running(*services: Service) -> None:
