@@ -41,10 +41,11 @@ def test_lssvm_solves_the_papers_linear_system(classes, outputs):
     np.testing.assert_allclose(fitted.predict(new), rbf(new, X, 1.5) @ solution[1:] + solution[0])
 
 
-def test_srkda_projects_as_direct_kda_does(classes):
+@pytest.mark.parametrize("ridge", [1e-8, 0.3])
+def test_srkda_projects_as_direct_kda_does(classes, ridge):
     X, labels, new = classes
-    direct = rbf(new, X, 1.5) @ projections.kda(rbf(X, X, 1.5), labels, 1e-8)
-    regressed = SRKDA(ridge=1e-8, width=1.5).fit(X, labels).transform(new)
+    direct = rbf(new, X, 1.5) @ projections.kda(rbf(X, X, 1.5), labels, ridge)
+    regressed = SRKDA(ridge=ridge, width=1.5).fit(X, labels).transform(new)
     assert regressed.shape == (15, 4)
     np.testing.assert_allclose(pdist(regressed), pdist(direct), rtol=1e-4)  # the same but for a rotation
 

@@ -15,8 +15,8 @@ from scipy.spatial import KDTree
 from wifix_models.arrays import Floats
 from wifix_models.model import Model
 
-NEAR_M = 12.0
-MISSES = 25  # scans from nearby, since the access point was last heard
+NEAR_M = 20.0
+MISSES = 20  # scans from nearby, since the access point was last heard
 SPOTS = 5  # different square metres among them: one phone behind a pillar is no proof
 STRONG_DBM = -75
 HEARINGS = 10  # strong ones, before an unknown access point counts

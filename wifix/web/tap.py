@@ -18,6 +18,7 @@ from wifix_scans.records import MAX_NAME, Scan
 MAX_SENDERS = 10_000
 SENDER_SILENCE_S = 300.0
 SAMPLES = 5000
+SAMPLED_READINGS = 1_000_000
 SAMPLE_GAP_S = 0.02  # a busy site's other scans are not even decoded
 
 
@@ -27,7 +28,8 @@ class Tap:
         self.problem: str | None = None  # why the surveyor's last scan could not be saved
         self._record: Callable[[Scan], object] = lambda scan: None
         self._senders = OrderedDict[str, float]()
-        self._samples = deque[Sample](maxlen=SAMPLES)
+        self._samples = deque[Sample]()
+        self._readings = 0
         self._next_sample = 0.0
         self._lock = threading.Lock()
         self._client = mqtt.client(url)
@@ -54,6 +56,13 @@ class Tap:
         self._client.disconnect()
         self._client.loop_stop()
 
+    def _keep(self, sample: Sample) -> None:
+        with self._lock:
+            self._samples.append(sample)
+            self._readings += len(sample.rssi)
+            while len(self._samples) > SAMPLES or self._readings > SAMPLED_READINGS:
+                self._readings -= len(self._samples.popleft().rssi)
+
     def _hear(self, client: Client, userdata: Any, message: MQTTMessage) -> None:
         now, device = time.monotonic(), unquote(message.topic.rpartition("/")[2])
         if message.retain or not 0 < len(device) <= MAX_NAME:
@@ -73,8 +82,7 @@ class Tap:
         if sampled:
             # Unused turns are saved up for a few seconds, because scans come in bursts.
             self._next_sample = max(self._next_sample, now - 5) + SAMPLE_GAP_S
-            with self._lock:
-                self._samples.append(Sample(list(map(sys.intern, scan.bssid)), scan.rssi))
+            self._keep(Sample(list(map(sys.intern, scan.bssid)), scan.rssi))
         if surveying:
             try:
                 self._record(scan)

@@ -32,8 +32,8 @@ class Fingerprints(msgspec.Struct):
         return table[:, :-1]  # the last column took the APs left out
 
     def __call__(self, windows: Windows) -> Floats:
-        """Measured from "not heard": that changes no distance, and keeps float32 exact."""
-        levels = self.table(windows, windows.mean - self.silence)
-        if self.ranger is None:
-            return levels
-        return np.hstack([levels, self.table(windows, self.ranger.distances(windows) - self.ranger.farthest)])
+        """Measured from "not heard", which is what a scan of the window that missed an AP counts as."""
+        parts = [windows.mean - self.silence]
+        if self.ranger:
+            parts.append(self.ranger.distances(windows) - self.ranger.farthest)
+        return np.hstack([self.table(windows, part * windows.weight) for part in parts])

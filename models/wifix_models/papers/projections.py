@@ -25,11 +25,12 @@ def kpca(kernel: Floats, components: int) -> Floats:
 def kda(kernel: Floats, labels: Ints, ridge: float) -> Floats:
     """The airport paper's eigenproblem `K W K α = λ K K α` (equations 13 and 14), solved directly.
 
-    Taking 1/m from W removes the constant direction. `ridge²` on `K K` matches SRKDA's `ridge` on K.
+    Taking 1/m from W removes the constant direction. The ridge is added to K, as in SRKDA.
     """
     size, counts = len(kernel), np.bincount(labels)
     graph = (labels[:, None] == labels) / counts[labels] - 1 / size
-    between, total = kernel @ graph @ kernel, kernel @ kernel + ridge**2 * np.eye(size)
+    kernel = kernel + ridge * np.eye(size)
+    between, total = kernel @ graph @ kernel, kernel @ kernel
     directions = max(len(counts) - 1, 1)
     alpha: Floats = scipy.linalg.eigh(between, total, subset_by_index=(size - directions, size - 1))[1]
     return alpha

@@ -58,7 +58,7 @@ onTap(attempt((place) => panel.tap?.(place)));
 
 const load = () => Promise.all([loadSite(), loadModel()]);
 await load().catch((error) => toast(error.message));
-showFloor(floors().sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0);
+showFloor(floors().sort((a, b) => Math.abs(a) - Math.abs(b) || b - a)[0] ?? 0);
 if (!location.hash && state.model.current === null) history.replaceState(null, "", "#survey");
 fit();
 readLayers();

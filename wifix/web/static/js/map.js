@@ -53,7 +53,12 @@ export function fit() {
     [[0, 0], [40, 25]],
   ];
   const margin = map.getSize().x > 760 ? 24 : 4;
-  map.fitBounds(boundsOf(choices.find((points) => points.length)), { padding: [margin, margin], maxZoom: 6, animate: false });
+  map.fitBounds(boundsOf(choices.find((points) => points.length)), {
+    paddingTopLeft: [margin, margin + 40], // below the buttons
+    paddingBottomRight: [margin, margin + 16],
+    maxZoom: 6,
+    animate: false,
+  });
   fitted = true;
 }
 

@@ -6,6 +6,7 @@ export const colours = Object.fromEntries(
 
 export class Pen {
   #stamps = new Map();
+  #stamp = null; // the last one used
 
   constructor(canvas) {
     this.context = canvas.getContext("2d");
@@ -15,13 +16,15 @@ export class Pen {
   begin(left, top, scale, size) {
     Object.assign(this, { left, top, scale, right: left + size.x / scale, bottom: top - size.y / scale });
     const { context } = this;
-    const [width, height] = [size.x, size.y].map((side) => Math.round(side * devicePixelRatio));
+    const ratio = (this.ratio = devicePixelRatio);
+    const [width, height] = [size.x, size.y].map((side) => Math.round(side * ratio));
     if (context.canvas.width !== width || context.canvas.height !== height) {
       Object.assign(context.canvas, { width, height });
       this.#stamps.clear();
+      this.#stamp = null;
+      this.unit = parseFloat(style.fontSize) / 14; // marks grow with the text on a wall
     }
-    this.unit = parseFloat(style.fontSize) / 14; // marks grow with the text on a wall
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.clearRect(0, 0, size.x, size.y);
     Object.assign(context, { lineJoin: "round", lineCap: "round", textAlign: "center", textBaseline: "middle" });
     return this;
@@ -58,14 +61,21 @@ export class Pen {
 
   /** A marker. Copying a picture of it to whole pixels is much faster than drawing thousands of circles. */
   dot(place, radius, colour, alpha = 1) {
-    const key = colour + radius;
-    if (!this.#stamps.has(key)) this.#stamps.set(key, stamp(radius * this.unit * devicePixelRatio, colour));
-    const picture = this.#stamps.get(key);
+    if (this.#stamp?.colour !== colour || this.#stamp.radius !== radius) this.#takeStamp(radius, colour);
+    const { picture, side } = this.#stamp;
+    const { context, ratio } = this;
     const [x, y] = this.pixel(place);
-    const side = picture.width / devicePixelRatio;
-    const snap = (middle) => Math.round((middle - side / 2) * devicePixelRatio) / devicePixelRatio;
-    this.context.globalAlpha = alpha;
-    this.context.drawImage(picture, snap(x), snap(y), side, side);
+    context.globalAlpha = alpha;
+    context.drawImage(picture, Math.round((x - side / 2) * ratio) / ratio, Math.round((y - side / 2) * ratio) / ratio, side, side);
+  }
+
+  #takeStamp(radius, colour) {
+    const key = colour + radius;
+    if (!this.#stamps.has(key)) {
+      const picture = drawDot(radius * this.unit * this.ratio, colour);
+      this.#stamps.set(key, { radius, colour, picture, side: picture.width / this.ratio });
+    }
+    this.#stamp = this.#stamps.get(key);
   }
 
   /** Text centred `down` pixels below a place. */
@@ -108,8 +118,8 @@ export class Pen {
   }
 }
 
-function stamp(radius, colour) {
-  const side = 2 * Math.ceil(radius * 1.2 + 1);
+function drawDot(radius, colour) {
+  const side = 2 * Math.ceil(radius * 1.2);
   const context = new OffscreenCanvas(side, side).getContext("2d");
   context.arc(side / 2, side / 2, radius, 0, 2 * Math.PI);
   Object.assign(context, { fillStyle: colour, strokeStyle: colours.night, lineWidth: radius / 3 }).fill();

@@ -20,7 +20,7 @@ export const zoneFloor = (zone) => Number(zone.properties.floor ?? 0);
 export const zonesHere = () => state.site.zones.features.filter((zone) => zoneFloor(zone) === state.floor);
 export const polygonsOf = ({ geometry }) => (geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates);
 
-/** Every floor that anything is known of, from the top down. */
+/** Every floor that anything is known of. */
 export function floors() {
   const known = new Set([
     ...state.site.floors.map((each) => each.floor),
@@ -28,5 +28,5 @@ export function floors() {
     ...state.coverage.map((point) => point[2]),
   ]);
   for (const { place } of state.devices.values()) if (place) known.add(place.floor);
-  return [...known].sort((a, b) => b - a);
+  return [...known];
 }

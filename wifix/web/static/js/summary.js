@@ -39,7 +39,7 @@ function showHeader(active, places) {
 }
 
 function showFloors(counts) {
-  const all = [...new Set([...floors(), state.floor])].sort((a, b) => b - a);
+  const all = [...new Set([...floors(), state.floor])].sort((a, b) => a - b);
   $("floors").hidden = all.length < 2;
   showRows($("floors"), all.map((floor) => ({
     key: floor, name: floorName(floor), value: counts.get(floor) ?? 0, pressed: floor === state.floor, click: () => showFloor(floor),

@@ -3,7 +3,7 @@ import { freshness, now, shownAt, SILENT_S } from "../feed.js";
 import { colours } from "../pen.js";
 import { isFound, state } from "../state.js";
 
-const DETAILED = 150; // with more in view, circles, trails and names would only hide the dots
+const DETAILED = 120; // with more in view, circles, trails and names would only hide the dots
 const GONE_S = 5 * SILENT_S;
 
 /** The devices on this floor's map, each with its marker's place. */
@@ -20,7 +20,7 @@ export function paintCrowd(pen, strength = 1) {
   const time = now();
   const inView = markers(time).filter(({ at }) => pen.sees(at));
   const found = inView.filter(({ device }) => isFound(device));
-  const radius = pen.sized(1.2, 3, inView.length > DETAILED ? 3.5 : 5.5);
+  const radius = inView.length > DETAILED ? 3 : pen.sized(1.7, 3.5, 5.5);
   const colourOf = (device) => (device.latest.status === "ok" ? colours.device : colours.muted);
   if (found.length <= DETAILED) {
     const layers = { ...state.layers, names: state.layers.names || state.search };

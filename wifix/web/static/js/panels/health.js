@@ -8,7 +8,7 @@ import { floorName, state } from "../state.js";
 
 const EVERY_S = 5;
 const LISTED = 100;
-const WORRYING = 0.1; // the share of checked access points that has vanished
+const WORRYING = 0.05; // the share of checked access points that has vanished
 const KINDS = { vanished: colours.bad, appeared: colours.accent };
 
 let health = { vanished: [], appeared: [] };

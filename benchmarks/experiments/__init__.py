@@ -1,0 +1,1 @@
+"""The papers' experiments, which `benchmarks/papers.py` runs."""
