@@ -47,6 +47,13 @@ def test_the_report_and_export_are_private_whole_and_keep_names_as_text(
     assert {(tmp_path / name).stat().st_mode & 0o077 for name in ("errors.csv", "wifix-report.html")} == {0}
 
 
+@pytest.mark.parametrize("name", ["errors.csv", "errors.jsonl"])
+def test_an_export_replaces_an_earlier_one(wifix, model_path, walk_path, awkward_path, tmp_path, name):
+    for recording in (walk_path, awkward_path):
+        wifix("evaluate", model_path, recording, "--errors", name, "--no-report")
+    assert "deaf" in (tmp_path / name).read_text()
+
+
 def test_a_terminal_gets_tables(wifix, model_path, awkward_path):
     screen, line = pty.openpty()
     wifix("evaluate", model_path, awkward_path, "--no-report", stdout=line, env={"COLUMNS": 120})
@@ -96,8 +103,10 @@ def test_trained_on_and_unlabelled_scans_are_left_out(model, survey, walk):
         ("MODEL BARE", "no scan has an x and y"),
         ("MODEL WALK --method knn", "need a survey"),
         ("WALK --method best", "no method is called 'best'"),
-        ("MODEL WALK -o WALK", "overwritten"),
-        ("MODEL WALK --errors e.xlsx", ".csv or a .jsonl"),
+        ("MODEL WALK -o MODEL", "must end in .html"),
+        ("WALK --errors BARE", "so it is kept"),
+        ("MODEL BARE --layout missing.json", "missing.json"),
+        ("MODEL WALK --errors e.xlsx", ".csv or .jsonl"),
         ("missing.wifix WALK", "missing.wifix"),
     ],
 )

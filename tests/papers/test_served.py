@@ -1,13 +1,16 @@
 import numpy as np
+import pytest
 
 from wifix import SRKDAWKNN
 from wifix_broker_worker.store import Store
+from wifix_models.papers import METHODS
 
 
-def test_the_worker_serves_the_papers_pipeline_saved_from_python(
-    wifix, broker, redis_server, survey, walk, walk_path, tmp_path
+@pytest.mark.parametrize("method", METHODS)
+def test_the_worker_serves_each_method_saved_from_python(
+    wifix, broker, redis_server, survey, walk, walk_path, tmp_path, method
 ):
-    model = SRKDAWKNN("paper", ridge=3.0).fit(survey)
+    model = SRKDAWKNN(method, ridge=3.0).fit(survey)
     model.save(tmp_path / "paper.wifix")
     worker = wifix.start("worker", "paper.wifix").says("ready")
     wifix("replay", walk_path, "--speed", 0)

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from wifix import SRKDAWKNN, Scan, Scans, WifixError, load, read
 from wifix.simulation.site import write_site
+from wifix_models.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +77,21 @@ def test_a_saved_model_gives_the_command_the_same_positions(fitted, wifix, walk_
     np.testing.assert_array_equal([(p["x"], p["y"]) for p in lines], fitted.predict(read(walk_path)))
 
 
-def test_labelled_scans_need_no_y(survey_path, walk_path, terminal):
-    assert SRKDAWKNN("paper", ap_places=terminal.ap_places).fit(read(survey_path)).score(read(walk_path)) > -9
+def test_scans_need_no_y_and_unlabelled_ones_are_skipped(survey, walk, terminal):
+    scans = [*survey, terminal.scan("bystander", 10, 10, 0)]
+    assert SRKDAWKNN("paper", ap_places=terminal.ap_places).fit(scans).score(walk) > -9
+
+
+def test_it_has_every_setting_of_train_with_the_same_default():
+    assert SRKDAWKNN().get_params().keys() == {*Settings.__struct_fields__, "ap_places"}
+    assert SRKDAWKNN()._settings() == Settings()
+
+
+def test_denied_aps_are_left_out_and_must_be_a_list(survey):
+    ap = survey[0].bssid[0]
+    assert ap not in SRKDAWKNN("knn", deny=[ap.upper()]).fit(survey).locator_.model.aps
+    with pytest.raises(ValueError, match="list of APs"):
+        SRKDAWKNN("knn", deny=ap).fit(survey)
 
 
 def test_a_model_of_nameless_columns_is_not_saved(tables, tmp_path):

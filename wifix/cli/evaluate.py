@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wifix.cli.files import Columns, read_scans
+from wifix.cli.files import Columns, column_hints, read_scans
 from wifix.cli.options import Layout
 from wifix.cli.output import progress_bar
 from wifix_scans.atomic import write_atomically
@@ -63,10 +63,16 @@ def evaluate(
     from wifix.cli import evaluation_output
     from wifix.evaluation import runs
     from wifix_models import model_file
+    from wifix_models.layout import load as load_layout
 
-    _check_outputs([errors, None if no_report else report], [*files, aps, layout])
-    if errors and errors.suffix.lower() not in (".csv", ".jsonl"):
-        raise WifixError(f"--errors writes a .csv or a .jsonl file, not {errors}")
+    if errors:
+        _check_output(errors, ".csv", ".jsonl")
+        if errors.is_file() and not evaluation_output.is_export(errors):
+            raise WifixError(f"{errors} holds something else, so it is kept: give --errors another name")
+    if not no_report:
+        _check_output(report, ".html", ".htm")
+        if layout:
+            load_layout(layout)  # refuse before training, not after
     saved = [path for path in files if model_file.is_model(path)]
     if files[-1] in saved:
         raise WifixError(f"{files[-1]} is a model; labelled scans come last: wifix evaluate MODEL RECORDING")
@@ -80,10 +86,10 @@ def evaluate(
         models = {str(path): model_file.load(path) for path in saved}
         evaluation = runs.on_recording(models, read_scans(recordings, column), floor_height)
     elif folds or len(files) == 1:
-        trainers, survey = _trainers(method, aps, seed), read_scans(files, column)
+        trainers, survey = _trainers(method, aps, seed, column), read_scans(files, column)
         evaluation = runs.cross_validate(trainers, survey, folds or 5, seed, floor_height)
     else:
-        trainers, survey = _trainers(method, aps, seed), read_scans(files[:-1], column)
+        trainers, survey = _trainers(method, aps, seed, column), read_scans(files[:-1], column)
         runs.labelled(test := read_scans(files[-1:], column))  # refuse before training, not after
         evaluation = runs.on_recording(
             {name: train(survey) for name, train in trainers.items()}, test, floor_height
@@ -100,17 +106,16 @@ def evaluate(
         log.info("Report: %s", report)
 
 
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise WifixError(f"{path} is named twice, and would be overwritten")
-        if not path.parent.is_dir():
-            raise WifixError(f"cannot write {path}: there is no folder {path.parent}")
-        taken.add(path.resolve())
+def _check_output(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise WifixError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
+    if not path.parent.is_dir():
+        raise WifixError(f"cannot write {path}: there is no folder {path.parent}")
 
 
-def _trainers(methods: list[str] | None, aps: Path | None, seed: int) -> "dict[str, Trainer]":
+def _trainers(
+    methods: list[str] | None, aps: Path | None, seed: int, column: Columns
+) -> "dict[str, Trainer]":
     from wifix_models import training
     from wifix_models.settings import METHODS, Settings
     from wifix_scans.lists import read_aps
@@ -118,7 +123,7 @@ def _trainers(methods: list[str] | None, aps: Path | None, seed: int) -> "dict[s
     names = [name.strip() for option in methods or METHODS[:1] for name in option.split(",")]
     if wrong := set(names) - {*METHODS, "all"}:
         raise WifixError(f"no method is called {min(wrong)!r}; there are {', '.join(METHODS)} and all")
-    known = read_aps(aps) if aps else None
+    known = read_aps(aps, column_hints(column)) if aps else None
 
     def train(method: str, survey: Sequence[Scan]) -> "Model":
         with progress_bar() as show:

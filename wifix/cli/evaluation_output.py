@@ -5,6 +5,7 @@ import io
 import logging
 import math
 import sys
+from pathlib import Path
 
 import msgspec
 
@@ -35,6 +36,12 @@ def show(evaluation: Evaluation) -> None:
         console.print(f"\n{printable(title)}", style="bold")
         console.print(table)
     console.print("\nErrors are in metres. An honest radius holds 68% of the true places.", style="dim")
+
+
+def is_export(path: Path) -> bool:
+    """Whether `per_scan` made this file, or it is empty. Surveys have the same suffixes."""
+    with path.open("rb") as file:
+        return file.read(10) in (b"", b"method,dev", b'{"method":')
 
 
 def per_scan(evaluation: Evaluation, suffix: str) -> bytes:

@@ -63,24 +63,26 @@ class SRKDAWKNN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None, aps: Sequence[str] | None = None) -> Self:
         """Labelled scans need no y. `aps` names the columns of a plain array."""
         if are_scans(X):
-            scans = Scans(as_scans(X))
-            names, self._named, y = scans.aps, True, scans.places if y is None else y
+            survey = Scans(as_scans(X))
+            names, self._named = survey.aps, True
         else:
             given = column_names(X) if aps is None else list(aps)
             names, self._named = given or [f"AP{i}" for i in range(np.shape(X)[-1])], bool(given)
-            scans = Scans(from_table(X, names))
-        places = as_places(y)
-        check_consistent_length(scans, places)
-        survey = [
-            msgspec.structs.replace(scan, x=east, y=north, floor=int(floor))
-            for scan, (east, north, floor) in zip(scans, places.tolist(), strict=True)
-        ]
+            survey = Scans(from_table(X, names))
+        if y is not None or not are_scans(X):
+            places = as_places(y)
+            check_consistent_length(survey, places)
+            survey = Scans(
+                msgspec.structs.replace(scan, x=east, y=north, floor=int(floor))
+                for scan, (east, north, floor) in zip(survey, places.tolist(), strict=True)
+            )
         known = self.ap_places or {}
         known = read_aps(Path(known)) if isinstance(known, str | Path) else known
         known = {ap_name(name): place for name, place in known.items()}
         self.locator_ = Locator(training.train(survey, self._settings(), known))
-        self.aps_, self.n_features_in_, self.n_outputs_ = names, len(names), np.shape(y)[1]
-        self._centre = places.mean(axis=0)
+        self.aps_, self.n_features_in_ = names, len(names)
+        self.n_outputs_ = 3 if y is None else np.shape(y)[1]
+        self._centre = np.nanmean(survey.places[:, :2], axis=0)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -93,9 +95,7 @@ class SRKDAWKNN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         found = self.predict(X)[:, :2]
         truth = as_places(Scans(self._scans(X)).places if y is None else y)[:, :2]
         check_consistent_length(found, truth)
-        return -float(
-            np.linalg.norm(np.where(np.isnan(found), self._centre[:2], found) - truth, axis=1).mean()
-        )
+        return -float(np.linalg.norm(np.where(np.isnan(found), self._centre, found) - truth, axis=1).mean())
 
     def save(self, path: str | Path) -> None:
         """Write a model file for `wifix up`, `wifix worker` and `wifix.load`."""
@@ -109,6 +109,8 @@ class SRKDAWKNN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         chosen = {name: v.item() if isinstance(v, np.generic) else v for name, v in self.get_params().items()}
         del chosen["ap_places"]
         for name in ("allow", "deny"):
+            if isinstance(chosen[name], str):
+                raise ValueError(f"{name} takes a list of APs, not one string")
             if chosen[name] is not None:
                 chosen[name] = frozenset(map(ap_name, chosen[name]))
         return Settings(**chosen)
