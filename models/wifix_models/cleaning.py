@@ -11,7 +11,6 @@ from wifix_models.survey import Survey, reference_points
 from wifix_models.wknn import nearest
 from wifix_scans.records import Scan
 
-MAX_APS = 20_000
 HOTSPOT_NAME = re.compile(r"iphone|ipad|android ?(ap|share)|^(galaxy|redmi|oneplus|pixel_)|'s galaxy", re.I)
 LOUD_DBM, NEAR_PEAK_DB, ROAMS_M = -62.0, 10.0, 35.0
 FLOOR_M = 8.0  # a wrong floor is worse than its height suggests
@@ -20,7 +19,7 @@ FLOOR_M = 8.0  # a wrong floor is worse than its height suggests
 def unwanted(scans: Sequence[Scan], settings: Settings) -> dict[str, str]:
     """APs to leave out by their names, with the reasons. One on the allow list is not taken for a hotspot."""
     named = {pair for scan in scans if scan.ssid for pair in zip(scan.bssid, scan.ssid, strict=True)}
-    reasons = {}
+    reasons: dict[str, str] = {}
     if settings.allow is None:
         reasons |= {ap: "named like a personal hotspot" for ap, ssid in named if HOTSPOT_NAME.search(ssid)}
     else:

@@ -1,44 +1,76 @@
-"""How far off an answer may be, learnt from held-out scans."""
+"""How far off an answer may be, and when it is better to give none. Learnt from held-out scans."""
+
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from wifix_models.arrays import Floats
-from wifix_models.folds import Trials
+from wifix_models.arrays import Bools, Floats
+from wifix_models.folds import Held, Trials
 
 HOLDS = 0.68
+PULL = 500  # the ridge, in scans: with few, the radius just follows the neighbours' spread
+GAP_SHARE = 0.6
+
+# The log odds that a scan is from off the map, linear in how its cues differ from the site's usual ones.
+# The order is the spread, then `srkda_wknn.CUES`.
+OFF_MAP_SLOPES = np.array([0, 0, 1.1, 0.6, 3.2, 0, -0.08, -0.9, 1.5])
+OFF_MAP_PRIOR = -4.0
+DOUBTFUL = -1.0, 1.0  # over these log odds the radius grows to the size of the site
+SURE, SURE_AMONG_STRANGERS = 8.5, 3.0
+STRANGER_DB = -15.0  # an unknown AP this near the loudest known one is a second sign of another place
+LARGEST_M = 100.0
+VAGUE = 4.0  # times the usual radius
+
+
+class Verdict(NamedTuple):
+    radius: Floats
+    off_map: Bools
+    too_little: Bools
 
 
 def cues(trials: Trials) -> Floats:
     """What is known at the time of an answer that bears on its error."""
     spread = np.log(trials.fixes.spread + 0.5)[:, None]
-    return spread if trials.misfits is None else np.hstack([spread, trials.misfits])
+    return spread if trials.cues is None else np.hstack([spread, trials.cues])
 
 
 class Confidence(msgspec.Struct):
     """The log of the radius is linear in the cues."""
 
-    centre: Floats
+    usual: Floats  # cues
     slopes: Floats
-    level: float
+    radius: float  # metres, at the usual cues
+    size: float  # of the site: the error of a guess
 
-    def radius(self, trials: Trials) -> Floats:
-        return np.exp(np.clip((cues(trials) - self.centre) @ self.slopes + self.level, -1, 8))
+    def judge(self, trials: Trials, radios: Floats, strangers: Floats) -> Verdict:
+        """`radios` is how many each window holds; `strangers` is as in `readings.Packed`."""
+        unusual = cues(trials) - self.usual
+        radius = np.clip(self.radius * np.exp(np.minimum(unusual @ self.slopes, 5)), 0.3, None)
+        off_map = np.zeros(len(radius), bool)
+        if trials.cues is not None:
+            odds = unusual @ OFF_MAP_SLOPES + OFF_MAP_PRIOR
+            radius *= np.maximum(self.size / radius, 1) ** np.interp(odds, DOUBTFUL, (0, 1))
+            off_map = odds > np.where(strangers > STRANGER_DB, SURE_AMONG_STRANGERS, SURE)
+        return Verdict(radius, off_map, (radios == 1) & (radius > VAGUE * self.radius))
 
 
-def fit(trials: Trials, errors: Floats) -> Confidence:
+def fit(trials: Trials, held: Held) -> Confidence:
     """Ridge regression on the log of the error, raised until it holds the right share of the errors."""
+    errors = np.linalg.norm(trials.fixes.xy - held.places[:, :2], axis=1)
+    # Holding a point out leaves a wider gap in the survey than a real phone ever stands in.
+    gaps = np.minimum(held.gaps, np.median(held.gaps))
+    errors = np.sqrt(np.maximum(errors**2 - GAP_SHARE * gaps**2, errors**2 / 4))
+
     known, logs = cues(trials).astype(np.float64), np.log(errors + 0.1 * np.median(errors) + 0.01)
-    centre, scale = known.mean(axis=0), known.std(axis=0) + 1e-3
-    scaled = (known - centre) / scale
-    usual = np.zeros(len(scale))
-    usual[0] = 0.8 * scale[0]
-    slopes = usual + np.linalg.solve(
-        scaled.T @ scaled + PULL * np.eye(len(scale)), scaled.T @ (logs - scaled @ usual)
-    )
-    return Confidence(
-        centre, slopes / scale, float(np.quantile(np.log(errors + 0.01) - scaled @ slopes, HOLDS))
-    )
+    scale = known.std(axis=0) + 1e-3
+    scaled = (known - known.mean(axis=0)) / scale
+    prior = np.zeros(len(scale))
+    prior[0] = 0.8 * scale[0]
+    gram = scaled.T @ scaled + PULL * np.eye(len(scale))
+    slopes = (prior + np.linalg.solve(gram, scaled.T @ (logs - scaled @ prior))) / scale
 
-
-PULL = 500
+    usual = np.median(known[held.clean], axis=0)
+    radii = (errors + 0.01) / np.exp((known - usual) @ slopes)
+    size = min(float(np.linalg.norm(held.places[:, :2].std(axis=0))), LARGEST_M)
+    return Confidence(usual, slopes, float(np.quantile(radii[held.clean], HOLDS)), size)

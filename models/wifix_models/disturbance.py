@@ -6,9 +6,9 @@ import numpy as np
 
 from wifix_models.windows import Windows
 
-OFFSET_DB = 5.0  # between phones
+OFFSET_DB = 7.0  # between phones
 NOISE_DB = 3.0  # at most
-LOST = 0.4  # of the APs, at most
+LOST = 0.5  # of the APs, at most
 
 
 def disturb(windows: Windows, silence: float, rng: np.random.Generator) -> Windows:

@@ -12,18 +12,19 @@ from wifix_models.disturbance import disturb
 from wifix_models.ranging import Ranger
 from wifix_models.settings import Settings
 from wifix_models.srkda import graph_responses
+from wifix_models.survey import reference_points
 from wifix_models.windows import Windows
 
-POWER = 0.8
-SOFT = 0.6
+POWER = 0.8  # on the level above silence
+SOFT = 0.3  # of the usual fingerprint's length
 WIDTH = 0.67
 RIDGE = 0.005
-REACH_M = 4.0
+SHORTEST_REACH_M, LONGEST_REACH_M = 2.5, 4.0  # of the graph
 RESPONSES = 192
 LANDMARKS = 1500
 FEWEST_LANDMARKS = 400
 SAMPLES = 12_000
-COPIES = 2
+COPIES = 2  # disturbed, for each scan
 LARGE = 3000  # with more points than this, responses, landmarks and samples grow in step
 
 
@@ -76,31 +77,33 @@ class Embedding(msgspec.Struct, dict=True):
 
 
 def responses_for(points: Floats, scale: float, seed: int) -> Floats:
-    count = int(RESPONSES * max(1, len(points) / LARGE))
-    return graph_responses(points, REACH_M * scale, count, seed)
+    """The graph's reach is as short as the responses can resolve over the surveyed area."""
+    count, cell = int(RESPONSES * max(1, len(points) / LARGE)), LONGEST_REACH_M * scale
+    cells = len(np.unique(points // (cell, cell, 1), axis=0))
+    reach = np.clip(0.6 * cell * np.sqrt(cells / count), SHORTEST_REACH_M * scale, cell)
+    return graph_responses(points, float(reach), count, seed)
 
 
 def fit(
     windows: Windows,
     labels: Ints,
+    points: Floats,
     responses: Floats,
-    silence: float,
     ranger: Ranger | None,
     settings: Settings,
 ) -> Embedding:
     """Regress the responses on the survey and on disturbed copies of it, through landmarks (Nyström)."""
     rng, growth = np.random.default_rng(settings.seed), max(1, len(responses) / LARGE)
+    silence = windows.silence
     big = Features(silence, 1e4, ranger)(windows)[1]
     features = Features(silence, max(SOFT * 1e4 * float(np.sqrt(np.median(big))), 1.0), ranger)
     prints, squares = features(windows)
 
-    # A point's mean fingerprint is shorter than those it is made of, so stretch it back.
-    mean = averager(labels)
+    # The landmarks are mean fingerprints. A mean is shorter than what it is made of, so stretch it back.
+    mean = averager(reference_points(points, int(LANDMARKS * growth))[0][labels])
     centres = mean @ prints
     stretch = np.sqrt(mean @ squares / (centres.power(2).sum(axis=1) + 1e-12))
-    centres = centres.multiply(stretch[:, None]).tocsr()[
-        rng.permutation(len(responses))[: int(LANDMARKS * growth)]
-    ]
+    centres = centres.multiply(stretch[:, None]).tocsr()
     extra = rng.permutation(len(windows))[: max(0, min(FEWEST_LANDMARKS, len(windows)) - centres.shape[0])]
     landmarks = scipy.sparse.vstack([centres, prints[extra]], "csr").astype(np.float32)
     width = WIDTH * (settings.kernel_width or 1)

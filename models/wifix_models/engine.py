@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wifix_models import readings, state, wknn
-from wifix_models.arrays import Floats
+from wifix_models import readings, state, tracking, wknn
 from wifix_models.folds import Trials
 from wifix_models.model import Model
 from wifix_models.order import Turn
 from wifix_models.srkda_wknn import SrkdaWknn
-from wifix_models.state import State, rest
-from wifix_models.tracking import FORGET_S, Track
+from wifix_models.state import State
+from wifix_models.tracking import Track
 from wifix_models.windows import Window, Windows
 from wifix_models.zones import Zones
 from wifix_scans.records import Position, Scan, ZoneEvent
 
 BATCH = 256
+REASONS = None, "off the surveyed map", "too little evidence", "no known access point", "the scan is empty"
 
 
 class Step(NamedTuple):
@@ -37,31 +37,33 @@ class Engine:
         """Place one or more scans. `states` is not changed; one from another model is safe to pass."""
         model = self.model
         devices = {device: state.unpack(states.get(device)) for device in {scan.device for scan in scans}}
-        packed = readings.pack(scans, model.radio_of)
+        packed = readings.pack(scans, model.radio_of, model.sliding.readings)
         turns, windows, cached = self._slide(devices, scans, packed)
         summary, change = model.sliding.summarise(windows, model.radio_count)
         neighbours = model.locator.match(summary)
-        fixes = wknn.fix(model.locator.places, neighbours, 3 * isinstance(model.locator, SrkdaWknn))
-        radii = model.confidence.radius(Trials(fixes, neighbours.misfits))
-        stirs = np.nan_to_num(np.clip(change / (model.sliding.noise or np.nan), 0.5, 1.5), nan=1)
+        rounds = wknn.MEDIAN_ROUNDS if isinstance(model.locator, SrkdaWknn) else 0
+        fixes, radios = wknn.fix(model.locator.places, neighbours, rounds), np.diff(summary.indptr)
+        verdict = model.confidence.judge(Trials(fixes, neighbours.cues), radios, packed.strangers)
+        faults = np.where(radios == 0, 3, np.where(verdict.too_little, 2, verdict.off_map))
+        stirs = tracking.stir(change, model.sliding.noise)
 
         positions, (east, north), tracked = [], model.origin, model.settings.track
-        columns = *fixes.xy.T, radii, fixes.floor, fixes.floor_share, stirs
-        for scan, turn, heard, again, x, y, radius, floor, share, stir in zip(
-            scans, turns, packed.readings, cached, *(column.tolist() for column in columns), strict=True
+        columns = faults, *fixes.xy.T, verdict.radius, fixes.floor, fixes.floor_share, stirs
+        for scan, turn, again, fault, x, y, radius, floor, share, stir in zip(
+            scans, turns, cached, *(column.tolist() for column in columns), strict=True
         ):
             device, t = devices[scan.device], scan.t
             if turn is Turn.FRESH:
                 device.track = None
-            if not heard:
-                reason = "no known access point" if scan.bssid else "the scan is empty"
+            if fault:
+                reason = REASONS[fault if scan.bssid else -1]
                 positions.append(
                     Position(device=scan.device, t=t, status="unknown", reason=reason, run=scan.run)
                 )
                 continue
             if tracked and turn is not Turn.LATE and t is not None:
                 track = device.track
-                if track is None or t - track.t > FORGET_S:
+                if track is None or t - track.t > tracking.FORGET_S:
                     track = device.track = Track.start(t, x, y, radius, floor, share)
                 elif not again:
                     track.follow(t, x, y, radius, floor, share, stir)

@@ -45,7 +45,7 @@ def explain(engine: Engine, scans: Sequence[Scan]) -> Iterator[list[Explained]]:
         for position, (first, last), index, weights in zip(
             step.positions,
             pairwise(windows.indptr),
-            step.neighbours.index,
+            step.neighbours.points,
             step.neighbours.weight,
             strict=True,
         ):

@@ -15,7 +15,8 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
 
 def gaussian(a: Floats, b: Floats, width: float) -> Floats:
     """`exp(−‖a − b‖² / 2 width²)`."""
-    return np.exp(squared_distances(a, b) / (-2 * width**2))
+    kernel: Floats = np.exp(squared_distances(a, b) / (-2 * width**2))
+    return kernel
 
 
 def closeness(places: Floats, reach: float, per_floor: float) -> Floats:

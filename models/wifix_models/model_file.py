@@ -43,7 +43,7 @@ def load(path: Path | str) -> Model:
                 f"{path} is from a newer wifix (format version {version}; this one reads up to {VERSION}), "
                 "or is damaged: upgrade wifix"
             )
-        packed = file.read(MAX_BYTES)
+        packed = file.read()
     try:
         unpacker = zlib.decompressobj()
         data = unpacker.decompress(packed, MAX_BYTES)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wifix_models.arrays import Floats, owners, pointers, runs
+from wifix_models.arrays import Floats, owners, pointers, ranges, runs
 from wifix_scans.records import WEAKEST_DBM, Scan
 
 # A packed scan is two arrays of 32 bits a reading, in the order of the radios: radio and level, then age.
@@ -15,6 +15,7 @@ AGE = np.dtype("<f4")
 LEVEL_STEPS = 16  # to a dB
 STALE_S = 6.0  # a reading this old counts 1/e as much
 OLDEST_S = 16.0  # readings this much older than the scan's newest are left out
+AGE_DB = 2.0  # when only some readings are kept, a second of age counts as this much fainter
 
 
 class Packed(NamedTuple):
@@ -23,8 +24,8 @@ class Packed(NamedTuple):
     strangers: Floats  # dB by which each scan's loudest unknown AP beats its loudest known one
 
 
-def pack(scans: Sequence[Scan], radio_of: Mapping[str, int]) -> Packed:
-    """Keep the readings of known APs, and average those that come from one radio."""
+def pack(scans: Sequence[Scan], radio_of: Mapping[str, int], most: int | None = None) -> Packed:
+    """Average the readings that come from one known radio, and keep the `most` loudest and freshest."""
     counts = np.array([len(scan.bssid) for scan in scans], np.intp)
     total, names = int(counts.sum()), chain.from_iterable([scan.bssid for scan in scans])
     radio = np.fromiter(map(radio_of.get, names, repeat(-1)), np.int64, total)
@@ -55,8 +56,17 @@ def pack(scans: Sequence[Scan], radio_of: Mapping[str, int]) -> Packed:
     readings["level"] = np.rint(np.bincount(group, weight * level[kept]) / weights * LEVEL_STEPS)
     ages = (np.bincount(group, weight * age[kept]) / weights).astype(AGE)
 
-    ends = 4 * pointers(np.bincount(keys[last] >> 44, minlength=len(scans)))
-    cuts, reading_bytes, age_bytes = list(pairwise(ends.tolist())), readings.tobytes(), ages.tobytes()
+    row = keys[last] >> 44
+    counts = np.bincount(row, minlength=len(scans))
+    if most and counts.max() > most:
+        faintness = (np.minimum(ages, 1000) * (AGE_DB * LEVEL_STEPS)).astype(np.int64) - readings["level"]
+        ranked = np.sort(row << 44 | faintness << 28 | np.arange(len(row))) & (1 << 28) - 1
+        starts, counts = pointers(counts)[:-1], np.minimum(counts, most)
+        kept = np.sort(ranked[ranges(starts, counts)])
+        readings, ages = readings[kept], ages[kept]
+
+    cuts = list(pairwise((4 * pointers(counts)).tolist()))
+    reading_bytes, age_bytes = readings.tobytes(), ages.tobytes()
     return Packed(
         [reading_bytes[a:b] for a, b in cuts], [age_bytes[a:b] for a, b in cuts], loudest[::2] - loudest[1::2]
     )

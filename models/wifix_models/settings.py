@@ -19,6 +19,11 @@ class TrainingError(WifixError, ValueError):
     """A survey or a setting that no model can be made from."""
 
 
+def need(condition: bool, otherwise: str) -> None:
+    if not condition:
+        raise TrainingError(otherwise)
+
+
 class Settings(msgspec.Struct, kw_only=True, frozen=True):
     method: str = METHODS[0]
     seed: int = 0

@@ -10,8 +10,7 @@ import scipy.linalg
 from wifix_models.arrays import Floats, Ints
 from wifix_models.kernels import closeness
 
-FLOOR_LINK = 0.135
-NORM = 0.5
+FLOOR_LINK = 0.135  # between points one above the other
 
 
 def class_responses(labels: Ints) -> Floats:
@@ -36,9 +35,6 @@ def graph_responses(points: Floats, reach: float, count: int, seed: int = 0) -> 
     scan from between them lands between them. As `reach` goes to 0, W becomes the paper's.
     """
     graph = closeness(points, reach, per_floor=FLOOR_LINK)
-    degree = graph.sum(axis=1) ** -NORM
-    graph *= degree
-    graph *= degree[:, None]
     # Two rounds of subspace iteration (Halko et al., 2011) are enough for eigenvalues that fall this fast.
     trial = np.random.default_rng(seed).standard_normal(
         (len(points), min(len(points), count + 30)), np.float32

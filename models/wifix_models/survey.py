@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from scipy.spatial import KDTree
 
 from wifix_models.arrays import Floats, Ints, averager
 from wifix_models.readings import pack
@@ -72,10 +73,18 @@ def label_rows(rows: Floats | Ints) -> Ints:
     return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
 
 
+def nearest_places(among: Floats, places: Floats, k: int) -> tuple[Floats, Ints]:
+    """For each place: the metres to its `k` nearest, and their rows. Other floors count as far away."""
+    apart = 1, 1, 1000
+    metres, rows = KDTree(among * apart).query(places * apart, np.arange(min(k, len(among))) + 1)
+    return np.asarray(metres), np.asarray(rows)
+
+
 def reference_points(places: Floats, limit: int = MAX_POINTS) -> tuple[Ints, Floats]:
     """The point that each place belongs to, and the points. A dense survey is gathered into cells."""
     distinct, which = np.unique(places, axis=0, return_inverse=True)
-    labels, cell = np.arange(len(distinct)), 0.25
+    labels: Ints = np.arange(len(distinct))
+    cell = 0.25
     limit = max(limit, len(np.unique(distinct[:, 2])))
     while labels.max() >= (min(limit, DENSE_POINTS) if cell <= COARSE_CELL_M else limit):
         labels = label_rows((distinct - distinct.min(axis=0)) // (cell, cell, 1))
@@ -90,7 +99,7 @@ def windows_of(
     scans: Sequence[Scan], radio_of: Mapping[str, int], sliding: Sliding
 ) -> tuple[Windows, Floats]:
     """`Sliding.summarise` for each scan and those just before it at the same place."""
-    packed = pack(scans, radio_of)
+    packed = pack(scans, radio_of, sliding.readings)
     visits: dict[object, Window] = {}
     windows = []
     for scan, readings, ages in zip(scans, packed.readings, packed.ages, strict=True):

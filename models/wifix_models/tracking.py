@@ -7,15 +7,23 @@ Each guess makes its own prediction. They are weighed by how well they foresaw t
 from math import exp
 
 import msgspec
+import numpy as np
 
-JITTER = 0.45  # of the radius: the rest of an error persists from scan to scan, and cannot be averaged away
-SPEED2 = 0.7  # a walker's mean squared speed along one axis, m²/s²
+from wifix_models.arrays import Floats
+
+JITTER = 0.3  # of the radius: the rest of an error persists from scan to scan, and cannot be averaged away
+SPEED2 = 1.0  # a walker's mean squared speed along one axis, m²/s²
 TURN_S = 12.0  # how long a walker keeps a heading
 SWITCH_S = 40.0  # how long a person keeps standing, or walking
 DRIFT = 0.001  # of the jitter's variance, a second: lets a standing phone's mean follow slow change
 FORGET_S = 60.0
 FLOOR_LEAD, FLOOR_MEMORY_S = 1.5, 20.0
-CUE = 1.0
+
+
+def stir(change: Floats, noise: float | None) -> Floats:
+    """How much likelier each change in levels, in dB, is for a walker than for a phone that stands."""
+    odds: Floats = np.nan_to_num(np.clip(change / (noise or np.nan), 0.5, 1.5) ** 3, nan=1)
+    return odds
 
 
 class Track(msgspec.Struct, array_like=True, gc=False):
@@ -38,7 +46,7 @@ class Track(msgspec.Struct, array_like=True, gc=False):
     def follow(
         self, t: float, x: float, y: float, radius: float, floor: int, share: float, stir: float
     ) -> None:
-        """Take in a fix. `stir` is how much likelier the change in levels is for a walker."""
+        """Take in a fix."""
         dt, self.t = t - self.t, t
         noise = (JITTER * radius) ** 2
 

@@ -1,13 +1,14 @@
 """A device's sliding window of scans, and each AP's mean and standard deviation over it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
 import scipy.sparse
+from numpy.typing import NDArray
 
 from wifix_models.arrays import Floats, Ints, Sparse, owners, pointers, ranges, runs
 from wifix_models.readings import AGE, LEVEL_STEPS, READING, STALE_S
@@ -45,6 +46,11 @@ class Windows:
         """The window that each entry is in."""
         return owners(np.diff(self.indptr))
 
+    @property
+    def silence(self) -> float:
+        """The level just below the faintest that was heard, a few stray readings aside."""
+        return float(np.quantile(self.mean, 0.0005)) - 1
+
     def sparse(self, values: Floats) -> Sparse:
         """A value per entry, such as `mean`, as a windows × APs matrix."""
         return scipy.sparse.csr_array((values, self.ap, self.indptr), shape=(len(self), self.aps))
@@ -55,6 +61,22 @@ class Windows:
         table[self.row, self.ap] = values
         return table
 
+    def padded(self, values: Sequence[NDArray[Any]], size: int) -> Iterator[tuple[Ints, list[NDArray[Any]]]]:
+        """Rows of like length, about `size` entries at a time, and their values filled out with zeros."""
+        lengths = np.diff(self.indptr)
+        order = np.argsort(-lengths)
+        entries, widths = ranges(self.indptr[order], lengths[order]), lengths[order]
+        filled = np.arange(widths[0]) < widths[:, None]
+        tables = [np.zeros(filled.shape, column.dtype) for column in values]
+        for table, column in zip(tables, values, strict=True):
+            table[filled] = column[entries]
+        first = 0
+        while first < len(order):
+            width = int(widths[first])
+            last = first + size // (width + 1) + 1
+            yield order[first:last], [table[first:last, :width] for table in tables]
+            first = last
+
     def take(self, rows: Ints) -> "Windows":
         lengths = np.diff(self.indptr)[rows]
         return self._with(ranges(self.indptr[rows], lengths), lengths)
@@ -62,6 +84,10 @@ class Windows:
     def keep(self, entries: Ints) -> "Windows":
         """The same windows with only these entries, which must be in order."""
         return self._with(entries, np.diff(np.searchsorted(entries, self.indptr)))
+
+    def lowered(self, offsets: Floats) -> "Windows":
+        """Each window with its offset, in dB, taken from all its levels."""
+        return replace(self, mean=self.mean - offsets.astype(np.float32)[self.row])
 
     def _with(self, entries: Ints, lengths: Ints) -> "Windows":
         values = self.mean[entries], self.std[entries], self.weight[entries]
@@ -75,6 +101,7 @@ class Sliding(msgspec.Struct, frozen=True):
     seconds: float = 30.0
     fade: float = 1.0  # the weight of a scan, relative to the one after it
     noise: float | None = None  # dB between a standing phone's scans; more change shortens the window
+    readings: int | None = None  # of a scan, at most
 
     def slide(self, window: Window, scan: Member) -> tuple[Window, bool]:
         """The window with a new scan in it, and whether that was only the last one again."""
@@ -116,13 +143,13 @@ class Sliding(msgspec.Struct, frozen=True):
         first, second = np.bincount(group, weight), np.bincount(group, weight * apart)
 
         def by_row(values: Floats) -> Floats:
-            return np.bincount(in_row, values, len(windows))
+            return np.bincount(in_row, values, len(windows)).astype(float, copy=False)
 
         with np.errstate(invalid="ignore", divide="ignore"):
             change = np.sqrt(by_row(now * second) / by_row(now * past))
         trust = np.ones(len(windows))
         if self.noise:
-            trust = np.nan_to_num(np.exp(np.minimum(0, 1 - (change / self.noise) ** 2)))
+            trust = np.nan_to_num(np.exp(np.minimum(0, 2 - 2 * (change / self.noise) ** 2)))
         total = now + trust[in_row] * past
         presence = total / (1 + trust * (np.bincount(row, share) - 1))[in_row]
         kept = np.flatnonzero(presence > FAINT)

@@ -6,15 +6,16 @@ import numpy as np
 
 from wifix_models.arrays import Floats, Ints
 
-BLUNT_M = 4.0  # neighbours within this distance of the median are averaged
+BLUNT_M = 2.5  # neighbours within this distance of the median are averaged
+MEDIAN_ROUNDS = 3
 
 
 class Neighbours(NamedTuple):
     """For each query, rows of the locator's `places` and weights that sum to one."""
 
-    index: Ints
+    points: Ints
     weight: Floats
-    misfits: Floats | None = None  # queries × cues: how ill the neighbours explain the query
+    cues: Floats | None = None  # queries × cues: how well the neighbours explain the query
 
 
 class Fixes(NamedTuple):
@@ -53,7 +54,7 @@ def centre(x: Floats, y: Floats, weight: Floats, rounds: int) -> tuple[Floats, F
 
 def fix(places: Floats, neighbours: Neighbours, rounds: int) -> Fixes:
     """Each query's place, and the floor with the most weight."""
-    x, y, floor = (axis[neighbours.index] for axis in places.T.astype(np.float32, order="C"))
+    x, y, floor = (axis[neighbours.points] for axis in places.T.astype(np.float32, order="C"))
     weight = neighbours.weight.astype(np.float32, copy=False)
     at_x, at_y, _ = centre(x, y, weight, rounds)
     lowest = int(places[:, 2].min())
