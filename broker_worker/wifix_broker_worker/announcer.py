@@ -27,9 +27,9 @@ class Announcer:
         topics = Topics(store.site, store.prefix)
         self._roots = {kind: topics.of(kind).removesuffix("+") for kind in ("positions", "events")}
 
-    def mark(self, seen: float) -> Command:
-        """To be run before the batch's commit."""
-        return "SET", self._keys.mark(seen), "", "EX", MARK_S
+    def mark(self, seen: float) -> list[Command]:
+        """To be run before the batch's commit. A worker that is alone has nobody to wait for it."""
+        return [] if self._sessions.alone else [("SET", self._keys.mark(seen), "", "EX", MARK_S)]
 
     def publish(self, announcements: list[Announcement]) -> None:
         messages = [((self._roots[kind] + name).encode(), json) for kind, name, json in announcements]
@@ -37,12 +37,13 @@ class Announcer:
 
     def publish_in_turn(self, announcements: list[Announcement], seen: float, after: Iterable[bytes]) -> None:
         """Publish a batch that replaced the sightings `after`, and take its mark away."""
-        if not self._sessions.alone:
-            recent = {when for when in map(seen_of, after) if when > seen - MARK_S}
-            marks = [("EXISTS", self._keys.mark(when)) for when in recent]
-            while any(self._redis.run(marks)):
-                time.sleep(0.001)
+        if self._sessions.alone:
+            self.publish(announcements)
+            return
+        recent = {when for when in map(seen_of, after) if when > seen - MARK_S}
+        marks = [("EXISTS", self._keys.mark(when)) for when in recent]
+        while any(self._redis.run(marks)):
+            time.sleep(0.001)
         self.publish(announcements)
-        if not self._sessions.alone:
-            self._sessions.with_own(Link.round_trip)
+        self._sessions.with_own(Link.round_trip)
         self._redis.run([("DEL", self._keys.mark(seen))])

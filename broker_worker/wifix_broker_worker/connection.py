@@ -23,7 +23,7 @@ READER_COMMANDS = ["ping", "select", "time", "hget", "hvals", "zrange", "subscri
 WORKER_COMMANDS = [
     *READER_COMMANDS,
     *("evalsha", "script|load", "publish", "expire", "set", "exists", "del"),
-    *("hmget", "hset", "hdel", "zadd", "zcard", "zrem"),
+    *("hmget", "hset", "hdel", "zadd", "zcard", "zlexcount", "zrem"),
 ]
 CLUSTER_COMMANDS = ["cluster|slots", "command"]
 
@@ -86,8 +86,14 @@ class Connection:
         single.close()
         return redis.RedisCluster.from_url(self._url, **self._options)
 
+    def clustered(self) -> bool:
+        with self.explaining():
+            return isinstance(self.client, redis.RedisCluster)
+
     def run(self, commands: Sequence[Command]) -> list[Any]:
         """Send the commands in one go, and give their replies."""
+        if not commands:
+            return []
         with self.explaining():
             replies = self._pipe(commands)
             unknown = [i for i, reply in enumerate(replies) if isinstance(reply, exceptions.NoScriptError)]

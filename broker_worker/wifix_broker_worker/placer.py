@@ -32,7 +32,7 @@ class Change:
     def __init__(self, name: str, scans: list[Scan]) -> None:
         self.name, self.scans = name, scans
         self.was = b""  # the latest position when the state was read. Any commit changes it.
-        self.entries: list[float | bytes] = []
+        self.entries: list[bytes] = []
         self.positions: list[bytes] = []
         self.events: list[bytes] = []
         self.state = b""
@@ -75,7 +75,7 @@ class Placer:
             names = [change.name for change in changes]
             # In this order: a commit between the two then shows as a changed position.
             commands += [("HMGET", bucket.latest, *names), ("HMGET", bucket.states, *names)]
-        replies = self._redis.run([*commands, self._announcer.mark(now)])[:-1]
+        replies = self._redis.run([*commands, *self._announcer.mark(now)])[: len(commands)]
         states = {}
         for changes, latest, packed in zip(buckets.values(), replies[::2], replies[1::2], strict=True):
             for change, was, state in zip(changes, latest, packed, strict=True):
@@ -131,7 +131,7 @@ def _note(step: Step, changes: dict[str, Change], arrived: int) -> None:
         if live:
             change.positions.append(json := _json(position))
             change.unknown += position.x is None
-        change.entries += (position.t or 0, as_member(position, arrived), json)
+        change.entries += (as_member(position, arrived), json)
     for event in step.events:
         changes[event.device].events.append(_json(event))
     for device, state in step.states.items():

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import chain, count
 from threading import Event
 
 from wifix_broker_worker.link import Link
@@ -102,9 +102,8 @@ class Sessions:
         slots = {*self.links, self.slot}
         for slot in list(self.links):
             with suppress(BrokerError):
-                self.links[
-                    slot
-                ].round_trip()  # closing with bytes unread could lose the last acknowledgements
+                # Closing with bytes unread could lose the last acknowledgements.
+                self.links[slot].round_trip()
             self._close(slot)
         for held in slots:
             if held is not None:
@@ -115,17 +114,24 @@ class Sessions:
         held, lapsed = self._slots.listed()
         if not held and not lapsed:
             self._known.update(range(UNLISTED_SLOTS))
-        unproven = {(lease.slot, lease.until) for lease in held}
-        deadline = time.monotonic() + 2 * LEASE_S
-        while unproven and not lapsed and time.monotonic() < deadline and not self._stopping.wait(0.1):
-            held, lapsed = self._slots.listed()  # the living renew their leases
-            unproven &= {(lease.slot, lease.until) for lease in held}
-        return next(
-            slot
-            for slots in ([lease.slot for lease in lapsed], count())
-            for slot in slots
-            if self._slots.hold(slot)
-        )
+        if not lapsed:
+            self._await_renewals()
+        free = chain((lease.slot for lease in self._slots.listed()[1]), count())
+        slot = next(filter(self._slots.hold, free))
+        self._await_renewals(slot)  # by then the others know that they are not alone, and mark their batches
+        return slot
+
+    def _await_renewals(self, own: int | None = None) -> None:
+        """Return once every other worker's lease has been renewed or has run out."""
+
+        def leases() -> set[tuple[int, float]]:
+            return {(lease.slot, lease.until) for lease in self._slots.listed()[0] if lease.slot != own}
+
+        unproven, deadline = leases(), time.monotonic() + 2 * LEASE_S
+        while unproven and time.monotonic() < deadline and not self._stopping.wait(0.1):
+            if own is not None:
+                self._slots.hold(own)
+            unproven &= leases()
 
     def _join(self, slot: int) -> None:
         link, wish = self._open(slot), self._settings.share

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from math import inf
 from operator import attrgetter
 from typing import Self, TypeVar
 from urllib.parse import unquote
@@ -13,7 +12,7 @@ from wifix_broker_worker.connection import Connection, script
 from wifix_broker_worker.feed import Feed
 from wifix_broker_worker.keys import Keys
 from wifix_broker_worker.slots import Lease, Slots
-from wifix_broker_worker.stored import Sighting, position_of
+from wifix_broker_worker.stored import Sighting, position_of, span
 from wifix_scans.records import Position
 from wifix_scans.wire import escape
 
@@ -29,7 +28,7 @@ class Store:
     def __init__(self, url: str, site: str = "default", prefix: str = "wifix") -> None:
         self.site, self.prefix = site, prefix
         self.redis = Connection(url)
-        self.keys = Keys(site, prefix)
+        self.keys = Keys(site, prefix, self.redis.clustered)
 
     def ping(self) -> None:
         with self.redis.explaining():
@@ -74,8 +73,8 @@ class Store:
     ) -> Iterator[list[Position]]:
         """A list for each device that has positions with `since <= t <= until`: the last `limit`, by `t`."""
         devices = self.devices() if device is None else [device]
-        span = (inf if until is None else until, -inf if since is None else since)
-        newest_first = (*span, "BYSCORE", "REV", "LIMIT", 0, -1 if limit is None else min(limit, 2**31))
+        first, last = span(since, until)
+        newest_first = (last, first, "BYLEX", "REV", "LIMIT", 0, -1 if limit is None else min(limit, 2**31))
         for start in range(0, len(devices), _HISTORIES_AT_ONCE):
             some = devices[start : start + _HISTORIES_AT_ONCE]
             replies = self.redis.run(

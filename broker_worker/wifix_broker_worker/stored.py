@@ -1,5 +1,7 @@
 """The forms in which positions are kept in Redis."""
 
+from struct import Struct
+
 import msgspec
 
 from wifix_scans.errors import WifixError
@@ -15,11 +17,9 @@ class Sighting(Position, kw_only=True, gc=False):
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
-    """A position in a history. The key names the device, and the run stands in front of the entry."""
+    """A position in a history. The key names the device; `t` and the run stand before it, its arrival after."""
 
     version: int
-    arrived: int
-    t: float | None
     x: float | None
     y: float | None
     floor: int | None
@@ -30,6 +30,7 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     lon: float | None
 
 
+_TIME = Struct(">d")  # times that are not negative sort as their bytes do
 _RUN_END = b"\xff"  # in no UTF-8 text; commit.lua looks for it too
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(Entry).decode
@@ -44,15 +45,26 @@ def seen_of(sighting_json: bytes) -> float:
 
 
 def as_member(p: Position, arrived: int) -> bytes:
-    entry = Entry(
-        HISTORY_VERSION, arrived, p.t, p.x, p.y, p.floor, p.accuracy, p.reason, p.zone, p.lat, p.lon
-    )
-    return (p.run or "").encode() + _RUN_END + _pack(entry)
+    """A scan's identity comes first, so that Redis finds a repeat at once, however many runs share its `t`."""
+    entry = Entry(HISTORY_VERSION, p.x, p.y, p.floor, p.accuracy, p.reason, p.zone, p.lat, p.lon)
+    return _TIME.pack(p.t or 0) + (p.run or "").encode() + _RUN_END + _pack(entry) + arrived.to_bytes(5)
 
 
-def entry_of(member: bytes) -> Entry:
+def span(since: float | None, until: float | None) -> tuple[bytes, bytes]:
+    """The bounds, for BYLEX, of the members with `since <= t <= until`."""
+    first = b"[" + _TIME.pack(since) if since and since > 0 else b"-"
+    if until is None or until < 0:
+        return first, b"+" if until is None else b"-"
+    return first, b"(" + _TIME.pack(until or 0) + 2 * _RUN_END
+
+
+def arrival_of(member: bytes) -> int:
+    return int.from_bytes(member[-5:])
+
+
+def _entry_of(member: bytes) -> Entry:
     try:
-        entry = _unpack(member.partition(_RUN_END)[2])
+        entry = _unpack(member[_TIME.size : -5].partition(_RUN_END)[2])
     except msgspec.DecodeError:
         entry = None
     if entry is None or entry.version > HISTORY_VERSION:
@@ -61,10 +73,10 @@ def entry_of(member: bytes) -> Entry:
 
 
 def position_of(device: str, member: bytes) -> Position:
-    e = entry_of(member)
+    e = _entry_of(member)
     return Position(
         device=device,
-        t=e.t,
+        t=_TIME.unpack_from(member)[0],
         status="unknown" if e.x is None else "ok",
         x=e.x,
         y=e.y,
@@ -74,5 +86,5 @@ def position_of(device: str, member: bytes) -> Position:
         zone=e.zone,
         lat=e.lat,
         lon=e.lon,
-        run=member.partition(_RUN_END)[0].decode() or None,
+        run=member[_TIME.size :].partition(_RUN_END)[0].decode() or None,
     )

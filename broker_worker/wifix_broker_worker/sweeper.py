@@ -3,6 +3,7 @@
 Every worker sweeps. The compare-and-set lets only one of them send each exit.
 """
 
+from bisect import bisect_left
 from math import ceil
 
 import msgspec
@@ -13,11 +14,11 @@ from wifix_broker_worker.keys import Bucket
 from wifix_broker_worker.placer import SLACK
 from wifix_broker_worker.settings import Settings
 from wifix_broker_worker.store import Store
-from wifix_broker_worker.stored import Sighting, entry_of
+from wifix_broker_worker.stored import Sighting, arrival_of
 from wifix_models.state import rest
 from wifix_scans.records import ZoneEvent
 
-PER_BUCKET = 16  # devices at a time, so that scans never wait long
+DEVICES_AT_ONCE = 64  # so that scans never wait long
 ENTRIES_AT_ONCE = 5000
 
 _RETIRE, _TRIM = script("retire"), script("trim")
@@ -35,11 +36,15 @@ class Sweeper:
         overgrown = self._due("oldest", now - self._settings.retention * SLACK - 1)
         self._retire(silent, now)
         trimmed = self._trim(overgrown, now)
-        return len(silent) >= PER_BUCKET or len(overgrown) >= PER_BUCKET or trimmed < len(overgrown)
+        return max(len(silent), len(overgrown)) >= self._per_bucket or trimmed < len(overgrown)
+
+    @property
+    def _per_bucket(self) -> int:
+        return DEVICES_AT_ONCE // len(self._keys.buckets)
 
     def _due(self, index: str, before: float) -> list[tuple[Bucket, str]]:
         buckets = self._keys.buckets
-        span = (0, max(before, 0), "BYSCORE", "LIMIT", 0, PER_BUCKET)
+        span = (0, max(before, 0), "BYSCORE", "LIMIT", 0, self._per_bucket)
         replies = self._redis.run([("ZRANGE", getattr(bucket, index), *span) for bucket in buckets])
         return [
             (bucket, name.decode()) for bucket, names in zip(buckets, replies, strict=True) for name in names
@@ -79,11 +84,10 @@ class Sweeper:
         histories = self._redis.run([("ZRANGE", bucket.history + name, 0, -1) for bucket, name in some])
         commands: list[Command] = []
         for (bucket, name), members in zip(some, histories, strict=True):
-            arrived = {member: entry_of(member).arrived for member in members}
-            members.sort(key=arrived.__getitem__)
-            too_old = sum(time + 1 < now - self._settings.retention for time in arrived.values())
+            members.sort(key=arrival_of)
+            too_old = bisect_left(members, now - self._settings.retention - 1, key=arrival_of)
             cut = max(too_old, len(members) - self._settings.history_size)
-            oldest = arrived[members[cut]] if cut < len(members) else int(now)
+            oldest = arrival_of(members[cut]) if cut < len(members) else int(now)
             commands.append((*_TRIM, 2, bucket.oldest, bucket.history + name, name, oldest, *members[:cut]))
         self._redis.run(commands)
         return len(some)

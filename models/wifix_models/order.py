@@ -44,6 +44,12 @@ class Order(msgspec.Struct, array_like=True, gc=False):
         self.run, self.first, self.t = scan.run, scan.t, scan.t
         return Turn.FRESH
 
+    def rested(self) -> "Order":
+        """For a device that has long had no live scan. No straggler is that slow, so a far older scan now
+        means that the clock was set back."""
+        earlier = tuple((run, last if run == self.run else first, last) for run, first, last in self.earlier)
+        return Order(self.run, self.t, self.t or 0.0, earlier)
+
     def _is_over(self, t: float, run: str | None, first: float, last: float) -> bool:
         """Whether a scan at `t` belongs to a part of this stretch that the device has left behind."""
         start = first - CLOCK_JUMP_S if run else max(first - CLOCK_JUMP_S, last - LONGEST_DELAY_S)

@@ -1,9 +1,13 @@
 """Malformed, oversized and flooding input."""
 
 import random
+import sys
 import tracemalloc
+from contextlib import closing
+from functools import partial
 
 import msgpack
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +16,9 @@ from support.stream import changed, counted, send, send_raw, stored
 from support.waiting import wait_for
 from wifix_broker_worker import backlog, packets
 from wifix_broker_worker.backlog import Backlog
-from wifix_broker_worker.keys import Keys
+from wifix_broker_worker.link import Link
 from wifix_broker_worker.packets import Message, Parser
+from wifix_broker_worker.store import Store
 from wifix_models.engine import Engine
 from wifix_scans import wire
 from wifix_scans.errors import BadScanError, WifixError
@@ -51,13 +56,23 @@ def test_a_fuzzed_stream_leaves_a_good_device_alone(start_worker, broker, store,
         assert (got.t, got.x, got.y) == pytest.approx((wanted.t, wanted.x, wanted.y), abs=0.05)
 
 
-def test_a_huge_message_is_counted_logged_and_skipped(start_worker, make_broker, store, phone, caplog):
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the memory of another process")
+def test_a_message_larger_than_the_worker_s_memory_is_skipped(
+    wifix, make_broker, store, redis_server, model_path, phone
+):
     broker = make_broker(settings="")
-    worker = start_worker(mqtt=broker.url)
-    send_raw(broker.url, [("big", b" " * 20_000_000), ("big", b" " * 300_000), ("ok", wire.encode(phone[0]))])
-    assert [p.device for p in stored(store, 1)] == ["ok"]
-    wait_for(lambda: counted(worker, "malformed") == 2)
-    assert "scans/big" in caplog.text
+    worker = wifix.start("worker", model_path, "--mqtt", broker.url).says("ready")
+    send(broker.url, phone[:5])
+    stored(store, 5)
+    process = psutil.Process(worker.pid)
+    process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + 50_000_000,) * 2)
+    with closing(Link(broker.url, "big", version_5=False, persistent=False)) as link:
+        link.publish((b"wifix/default/scans/big", bytes(size)) for size in (100_000_000, 300_000))
+        link.round_trip()
+    send(broker.url, phone[5:])
+    assert len(stored(store, len(phone))) == len(phone)
+    worker.until(lambda: worker.err.count("scans/big' (malformed)") == 2)
+    assert worker.stop() == 0
 
 
 def test_a_scan_that_breaks_the_engine_stops_only_itself(start_worker, broker, store, phone, monkeypatch):
@@ -111,7 +126,7 @@ def test_the_largest_packet_takes_no_memory():
     ("site", "prefix"), [("", "wifix"), ("a", ""), ("a", "x/#"), ("a", "x*"), ("a", "{x}")]
 )
 def test_a_prefix_cannot_hold_wildcards(site, prefix):
-    for names in (wire.Topics, Keys):
+    for names in (wire.Topics, partial(Store, "redis://127.0.0.1")):
         with pytest.raises(WifixError, match="must"):
             names(site, prefix)
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from support.cluster import start_cluster
 from support.stream import changed, counted, heard, identities, send, stored
 from support.waiting import PATIENCE_S, wait_for
+from wifix.stack.servers import Redis
 from wifix_broker_worker.connection import CLUSTER_COMMANDS, WORKER_COMMANDS
 from wifix_broker_worker.store import Store
 from wifix_collector.publisher import Publisher
@@ -68,7 +69,13 @@ def goes_back(positions):
 def test_workers_and_servers_come_and_go(wifix, broker, make_redis, listen, model_path, phone, clustered):
     commands = [*WORKER_COMMANDS, *CLUSTER_COMMANDS]
     user = "user worker on >secret ~wifix:* &wifix:* " + " ".join(f"+{command}" for command in commands)
-    nodes = start_cluster(make_redis, user) if clustered else [make_redis()]
+    # With `everysec`, Redis puts off its writes while the disk is busy, and a kill just then loses them.
+    settings = "appendfsync always\n"
+    nodes = (
+        start_cluster(make_redis, settings + user)
+        if clustered
+        else [make_redis(settings=Redis.tuned + settings)]
+    )
     url = nodes[0].url.replace("//", "//worker:secret@" if clustered else "//")
     on_mqtt = listen(broker.url, "wifix/default/positions/+")
 
@@ -95,6 +102,8 @@ def test_workers_and_servers_come_and_go(wifix, broker, make_redis, listen, mode
             load.flows()
         assert identities(stored(store, len(load.sent))) == identities(load.sent)
         assert {p.t for p in store.latest()} == {load.sent[-1].t}
+        assert store.forget("d0")
+        assert len(store.devices()) == len(store.latest()) == 19
     assert not goes_back((p.device, p.t) for p in load.live)
     assert not goes_back((p["device"], p["t"]) for p in on_mqtt.json)
     assert third.stop() == 0

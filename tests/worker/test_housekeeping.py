@@ -53,6 +53,14 @@ def test_a_silent_device_keeps_its_order_and_enters_again(start_worker, broker, 
         assert [(e.event, e.t) for e in heard(feed, 2)] == [("enter", phone[2].t), ("exit", phone[2].t)]
 
 
+def test_a_silent_device_s_state_shrinks(start_worker, broker, store, phone):
+    start_worker(silence=0.2)
+    send(broker.url, phone)
+    stored(store, len(phone))
+    states = store.keys.bucket(phone[0].device).states
+    wait_for(lambda: 0 < store.redis.client.hstrlen(states, phone[0].device) < 100)
+
+
 def test_occupancy_follows_a_changed_layout(start_worker, broker, store, tmp_path, phone):
     worker = start_worker(layout=save_hall(tmp_path / "site.json"))
     send(broker.url, phone[:1])

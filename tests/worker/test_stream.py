@@ -1,10 +1,12 @@
 """One worker, real servers: what comes out for what goes in."""
 
+import itertools
 import json
 import time
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from support.stream import changed, counted, heard, identities, send, send_raw, stored
 from support.waiting import wait_for
@@ -69,6 +71,37 @@ def test_a_wrong_clock_freezes_nobody(start_worker, broker, store, phone):
     with store.subscribe() as feed:
         send(broker.url, stream)
         assert [p.t for p in heard(feed, len(stream))] == [scan.t for scan in stream]
+
+
+def test_a_clock_set_back_into_a_long_stream_is_followed_after_the_silence(
+    start_worker, broker, store, phone
+):
+    start_worker(silence=0.3)
+    send(broker.url, [replace(phone[0], t=1e9 + t, run="r") for t in range(0, 7201, 200)])
+    stored(store, 37)
+    times = itertools.count(1e9 + 3600.5, 0.01)
+
+    def followed():
+        send(broker.url, changed(phone[:1], t=next(times), run="r"))
+        return store.latest()[0].t < 1e9 + 7200
+
+    wait_for(followed)
+
+
+def test_history_bounds_are_inclusive_and_runs_may_share_a_time(start_worker, broker, store, phone):
+    start_worker()
+    runs = [None, "a", "ab", "ÿ"]
+    send(broker.url, 2 * [replace(phone[0], t=t, run=run) for t in (-0.0, 2.5, 1e9) for run in runs])
+    send(broker.url, changed(phone[:1], t=1e10))
+    assert len(stored(store, 13)) == 13
+
+    def times(since, until):
+        return [p.t for one in store.history(None, since, until) for p in one]
+
+    assert times(2.5, 2.5) == [2.5] * 4
+    assert times(-5, 0) == [0] * 4
+    assert times(2.6, None) == [1e9] * 4 + [1e10]
+    assert times(None, -1) == times(3, 2) == []
 
 
 def test_json_with_no_time_from_the_device_that_the_topic_names(start_worker, broker, store, phone):

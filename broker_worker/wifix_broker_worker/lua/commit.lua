@@ -6,43 +6,36 @@ local now, silent_at, expiry, retention, overfull = ARGV[1], ARGV[2], ARGV[3], A
 local position_channel, event_channel = ARGV[6], ARGV[7]
 local call = redis.call
 
-local function run_of(member)
-  return string.sub(member, 1, string.find(member, '\255', 1, true))
-end
-
-local function holds(history, t, member)
-  for _, other in ipairs(call('ZRANGE', history, t, t, 'BYSCORE')) do
-    if run_of(other) == run_of(member) then
-      return true
-    end
-  end
-  return false
+-- A member starts with eight bytes of `t`, the run and byte 255: the scan's identity.
+local function holds(history, member)
+  local identity = string.sub(member, 1, (string.find(member, '\255', 9, true)))
+  return call('ZLEXCOUNT', history, '[' .. identity, '(' .. identity .. '\255') > 0
 end
 
 local refused, new_latest, new_states, new_due = {}, {}, {}, {}
 local at = 8
 for key = 5, #KEYS do
-  -- A device is six values, then (t, history member, position or '' if late) for each scan, then its events.
+  -- A device is six values, then (history member, position or '' if late) for each scan, then its events.
   local history, device, was, position, state = KEYS[key], ARGV[at], ARGV[at + 1], ARGV[at + 2], ARGV[at + 3]
   local count = tonumber(ARGV[at + 4])
-  local scans, events = at + 6, at + 6 + 3 * count
+  local scans, events = at + 6, at + 6 + 2 * count
   at = events + tonumber(ARGV[at + 5])
 
   local size = call('ZCARD', history)
   local refusal = {device}
-  for i = scans, size > 0 and events - 1 or 0, 3 do
-    if holds(history, ARGV[i], ARGV[i + 1]) then
-      refusal[#refusal + 1] = math.floor((i - scans) / 3)
+  for i = scans, size > 0 and events - 1 or 0, 2 do
+    if holds(history, ARGV[i]) then
+      refusal[#refusal + 1] = math.floor((i - scans) / 2)
     end
   end
 
-  if #refusal > 1 or (call('HGET', latest, device) or '') ~= was and position ~= '' then
+  if #refusal > 1 or position ~= '' and (call('HGET', latest, device) or '') ~= was then
     refused[#refused + 1] = refusal
   else
-    for i = scans, events - 1, 3 do
-      call('ZADD', history, ARGV[i], ARGV[i + 1])
-      if ARGV[i + 2] ~= '' then
-        call('PUBLISH', position_channel .. device, ARGV[i + 2])
+    for i = scans, events - 1, 2 do
+      call('ZADD', history, '0', ARGV[i])
+      if ARGV[i + 1] ~= '' then
+        call('PUBLISH', position_channel .. device, ARGV[i + 1])
       end
     end
     for i = events, at - 1 do
