@@ -2,7 +2,7 @@
 
 python benchmarks/papers.py [--data DIR] [--out papers.png] [EXPERIMENT...]
 
-DIR holds the real sites, a folder each. Without it, only the simulated halves run.
+DIR holds the real sites office, corridor and library-3-months. Without it, only the simulations run.
 """
 
 import argparse
@@ -31,6 +31,9 @@ def main() -> None:
     args = parser.parse_args()
     if wrong := set(args.experiments) - set(EXPERIMENTS):
         parser.error(f"no experiment is called {min(wrong)}")
+    for folder in filter(None, (args.data, args.out.parent)):
+        if not folder.is_dir():
+            parser.error(f"there is no folder {folder}")
 
     panels = []
     for name in args.experiments or EXPERIMENTS:
@@ -43,7 +46,7 @@ def main() -> None:
         axes = figure.add_subplot(rows, COLUMNS, number, title=panel.title)
         panel.draw(axes)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(args.out, dpi=90)
+    figure.savefig(args.out, dpi=80)
     print(f"Plots: {args.out}")
 
 

@@ -13,11 +13,12 @@ class Panel(NamedTuple):
     draw: Callable[[Axes], object]
 
     def table(self) -> str:
-        lines = [f"{'':22}" + "".join(f"{column!s:>11}" for column in self.columns)]
-        lines += [
-            f"{name:22}" + "".join(f"{value:11.2f}" for value in row) for name, row in self.rows.items()
-        ]
-        return "\n".join([self.title, *lines, ""])
+        """In Markdown, with its columns aligned."""
+        rows = [["", *map(str, self.columns)], ["---"] * (len(self.columns) + 1)]
+        rows += [[name, *(f"{value:.2f}" for value in row)] for name, row in self.rows.items()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+        return "\n".join([self.title, "", *lines, ""])
 
 
 def curves(

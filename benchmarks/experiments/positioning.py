@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,31 +11,26 @@ from msgspec.structs import replace
 from experiments import sites
 from experiments.panels import Panel, curves
 from experiments.sites import Site
-from wifix import Locator, Scan
-from wifix_models import training
-from wifix_models.arrays import Floats
+from wifix import SRKDAWKNN, Scan
 from wifix_models.metrics import NEAR_M, Errors
-from wifix_models.settings import Settings
 
-AIRPORT_METHODS = {
-    "knn": Settings(method="knn"),
-    "wknn": Settings(method="wknn"),
-    "kpca": Settings(method="kpca"),
-    "kda": Settings(method="kda"),
-    "paper": Settings(method="paper"),
-    "default": Settings(),
-}
+AIRPORT_METHODS = ("knn", "wknn", "kpca", "kda", "paper", "srkda-wknn")
 SEEDS = 3
 
 
-def errors(group: Sequence[Site], settings: Settings) -> Floats:
-    """Metres for every test scan of the sites, NaN for an unknown."""
-    models = (training.train(site.survey, settings, site.ap_places) for site in group)
-    found = (
-        Errors.of(site.test, Locator(model).locate(site.test))
-        for site, model in zip(group, models, strict=True)
-    )
-    return np.concatenate([each.metres for each in found])
+def trained(site: Site, method: str, k: int | None = None) -> SRKDAWKNN:
+    return SRKDAWKNN(method, k=k, ap_places=site.ap_places).fit(site.survey)
+
+
+def mean_error(group: Sequence[Site], method: str, k: int | None = None) -> float:
+    """An unknown counts as the survey's centre, so that no method gains by declining hard scans."""
+    return -fmean(trained(site, method, k).score(site.test) for site in group)
+
+
+def percent_near(group: Sequence[Site], method: str) -> float:
+    """An unknown is a miss."""
+    errors = (Errors.of(site.test, trained(site, method).locator_.locate(site.test)) for site in group)
+    return 100 * fmean(np.mean(each.metres <= NEAR_M) for each in errors)
 
 
 def with_aps(site: Site, count: int, seed: int) -> Site:
@@ -55,24 +51,17 @@ def against_aps(data: Path | None) -> Iterator[Panel]:
     counts = (10, 20, 30, 60, 90, 120)
     for site in (sites.rest_area("line"), *sites.real(data, "library-3-months")):
         groups = [[with_aps(site, count, seed) for seed in range(SEEDS)] for count in counts]
-        rows = {
-            name: [float(np.nanmean(errors(group, settings))) for group in groups]
-            for name, settings in AIRPORT_METHODS.items()
-        }
+        rows = {method: [mean_error(group, method) for group in groups] for method in AIRPORT_METHODS}
         yield curves(f"Error against APs: {site.name}", "APs", "mean error (m)", counts, rows)
 
 
 def four_scenes(data: Path | None) -> Iterator[Panel]:
     simulated = {scene: [sites.rest_area(scene, seed) for seed in range(SEEDS)] for scene in sites.SCENES}
-    real = {
-        site.name.replace("-3-months", ""): [site]
-        for site in sites.real(data, "office", "corridor", "library-3-months")
-    }
+    real = {site.name: [site] for site in sites.real(data, "office", "corridor", "library-3-months")}
     for kind, groups in (("simulated scenes", simulated), ("real sites", real)):
         if groups:
             rows = {
-                name: [100 * float(np.mean(errors(group, settings) <= NEAR_M)) for group in groups.values()]
-                for name, settings in AIRPORT_METHODS.items()
+                name: [percent_near(group, name) for group in groups.values()] for name in AIRPORT_METHODS
             }
             yield curves(f"Within 1.5 m: {kind}", "", "share (%)", list(groups), rows)
 
@@ -82,7 +71,7 @@ def against_k(data: Path | None) -> Iterator[Panel]:
     for group in ([sites.room(seed) for seed in range(10)], sites.real(data, "office", "corridor")):
         if group:
             rows = {
-                method: [float(np.nanmean(errors(group, Settings(method=method, k=k)))) for k in ks]
+                method: [mean_error(group, method, k) for k in ks]
                 for method in ("knn", "wknn", "modified-knn")
             }
             names = " and ".join(dict.fromkeys(site.name for site in group))

@@ -1,6 +1,7 @@
 """The experiments that need no positions: crowds, ranging and training time."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,10 +15,11 @@ from wifix import Scans
 from wifix.evaluation.plots import draw_cdf
 from wifix.simulation import Terminal
 from wifix_models import ranging
+from wifix_models.arrays import Floats
 from wifix_models.kernels import gaussian
 from wifix_models.papers import projections
 from wifix_models.survey import windows_of
-from wifix_models.windows import Sliding
+from wifix_models.windows import Sliding, Windows
 
 RANGERS = {
     "mean": ("lssvm", ["mean"]),
@@ -50,6 +52,12 @@ def crowd(data: Path | None) -> Iterator[Panel]:
     yield Panel("One AP at one place: simulated", ["mean dBm", "deviation"], rows, draw)
 
 
+def inverted_spm(seen: Windows, metres: Floats, unseen: Windows) -> Floats:
+    """The textbook way: fit the level to log(distance), then solve for the distance. It magnifies noise."""
+    slope, at_one_metre = np.polyfit(np.log10(np.maximum(metres, 0.5)), seen.mean, 1)
+    return np.power(10, (unseen.mean - at_one_metre) / slope, dtype=float)
+
+
 def ranging_errors(data: Path | None) -> Iterator[Panel]:
     terminal = Terminal(hotspots=0)
     simulated = sites.Site("simulated terminal", terminal.survey(6, 10), [], terminal.ap_places)
@@ -59,13 +67,14 @@ def ranging_errors(data: Path | None) -> Iterator[Panel]:
         windows = windows_of(survey, {name: i for i, name in enumerate(survey.aps)}, Sliding(WINDOW))[0]
         metres, groups = ranging.true_distances(windows, survey.places, ap_places), survey.groups
         fold = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS
-        parts: dict[str, list[np.ndarray]] = {name: [] for name in RANGERS}
+        parts = defaultdict(list)
         for number in range(FOLDS):
             held = fold[windows.row] == number
             seen, unseen = windows.keep(np.flatnonzero(~held)), windows.keep(np.flatnonzero(held))
             for name, (model, features) in RANGERS.items():
                 ranger = ranging.fit(model, seen, metres[~held], features)
                 parts[name].append(abs(ranger.distances(unseen) - metres[held]))
+            parts["SPM, inverted"].append(abs(inverted_spm(seen, metres[~held], unseen) - metres[held]))
         errors = {name: np.concatenate(folds) for name, folds in parts.items()}
         rows = {name: [e.mean(), np.percentile(e, 90), 100 * (e <= 2).mean()] for name, e in errors.items()}
         yield Panel(

@@ -33,7 +33,8 @@ class Ranger(msgspec.Struct):
         """Metres for each entry of the windows. Features beyond those trained on count as the nearest."""
         axes = zip(_values(windows, self.features), self.low.tolist(), self.step.tolist(), strict=True)
         cells = [((values - low) / step + 0.5).astype(np.intp) for values, low, step in axes]
-        return self.table.take(np.ravel_multi_index(cells, self.table.shape, mode="clip"))
+        metres: Floats = self.table.take(np.ravel_multi_index(cells, self.table.shape, mode="clip"))
+        return metres
 
     @property
     def farthest(self) -> float:
@@ -81,7 +82,10 @@ def fit_lssvm(
 
 
 def fit_log_distance(windows: Windows, distances: Floats, breakpoint: bool) -> Ranger:
-    """SPM: log(distance) is one line in the level. BPM: two, which meet at the level that fits best."""
+    """SPM: log(distance) is one line in the level. BPM: two, which meet at the level that fits best.
+
+    Fitting the level to the distance and inverting the line, as textbooks do, magnifies the noise.
+    """
     logs, axis = np.log10(np.maximum(distances, 0.5)), _axis(windows.mean, "mean")
 
     def fitted(bend: float) -> tuple[float, Floats]:

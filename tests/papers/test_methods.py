@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from wifix import Locator, load
 from wifix_models import papers, training
 from wifix_models.metrics import Errors
-from wifix_models.papers import fingerprints, fitting
+from wifix_models.papers import fitting
 from wifix_models.settings import Settings
 
 
@@ -49,11 +49,10 @@ def test_the_modified_distance_is_equation_3_as_we_read_it(make_windows, room):
 def test_a_site_over_every_limit_is_thinned_and_still_placed(make_windows, terminal, monkeypatch, method):
     for name, limit in (("MAX_REFERENCES", 60), ("MAX_CLASSES", 60), ("MAX_SAMPLES", 200)):
         monkeypatch.setattr(fitting, name, limit)
-    monkeypatch.setattr(fingerprints, "MAX_APS", 70)
     places = np.random.default_rng(0).uniform((5, 38, 0), (145, 46, 0), (500, 3))
     windows = make_windows(terminal.levels(places[:, :2], 0))
     locator = papers.fit(method, windows, places, np.zeros((128, 3)), Settings())
-    assert len(locator.places) <= 60 and locator.fingerprints.column.max() == 69
+    assert len(locator.places) <= 60
     assert len(getattr(locator, "samples", ())) <= 200
     assert np.linalg.norm(placed(locator, windows) - places, axis=1).mean() < 5
 

@@ -128,8 +128,9 @@ def _trainers(
     def train(method: str, survey: Sequence[Scan]) -> "Model":
         with progress_bar() as show:
             settings = Settings(method=method, seed=seed)
-            return training.train(
+            model: Model = training.train(
                 survey, settings, known, lambda stage, done: show(f"{method}: {stage}", done)
             )
+        return model
 
     return {name: partial(train, name) for name in (METHODS if "all" in names else names)}

@@ -57,7 +57,7 @@ def _walls() -> Floats:
     solid = [(*a, *b, 7) for box in STAFF_ONLY for a, b in pairwise(box.ring)]
     desks = [(*a, *b, DESK_LOSS) for box in ISLANDS for a, b in pairwise(box.ring)]
     partitions = [(78, 52, 78, 72, 6), (70, 12, 70, 32, 6)]
-    screens = [(x, y, x, y + 6, 4) for x in (38, 56) for y in (32, 46)]
+    screens: list[tuple[float, ...]] = [(x, y, x, y + 6, 4) for x in (38, 56) for y in (32, 46)]
     screens += [(gate.left, gate.bottom, gate.left, gate.top, 3) for gate in GATES.values()]
     fronts: list[tuple[float, ...]] = []
     for shop in SHOPS.values():

@@ -34,7 +34,8 @@ def fit(method: str, windows: Windows, places: Floats, ap_places: Floats, settin
     if method in _PLAIN:
         fingerprints = Fingerprints.of_survey(windows)
         labels, points = reference_points(places, MAX_REFERENCES)
-        return _PLAIN[method](fingerprints, averager(labels) @ fingerprints(windows), points, settings.k or K)
+        means = (averager(labels) @ fingerprints.sparse(windows)).toarray()
+        return _PLAIN[method](fingerprints, means, points, settings.k or K)
 
     ranger = None
     if method == "paper" and settings.ranging != "off":
@@ -44,7 +45,7 @@ def fit(method: str, windows: Windows, places: Floats, ap_places: Floats, settin
     fingerprints = Fingerprints.of_survey(windows, ranger)
     labels, points = reference_points(places, MAX_CLASSES)
     chosen = _sample_evenly(labels, settings.seed)
-    samples = fingerprints(windows.take(chosen)).astype(np.float64)
+    samples: Floats = fingerprints(windows.take(chosen)).astype(np.float64)
     width = (settings.kernel_width or KERNEL_WIDTH) * projections.typical_distance(samples)
     kernel, classes = gaussian(samples, samples, width), labels[chosen]
     if method == "kpca":

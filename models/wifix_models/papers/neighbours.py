@@ -37,7 +37,7 @@ class ModifiedKnn(Wknn, tag="modified-knn"):
     """Its equation 3, read as `d² = Σ (|R − S| + σ)²`, with σ each AP's deviation over the window."""
 
     def squares(self, windows: Windows) -> Floats:
-        means, deviations = self.fingerprints(windows), self.fingerprints.table(windows, windows.std)
+        means, deviations = self.fingerprints(windows), windows.sparse(windows.std).toarray()
         squares = squared_distances(means, self.references) + (deviations**2).sum(axis=1, keepdims=True)
         by_ap = np.ascontiguousarray(self.references.T)
         for row, mean, deviation in zip(squares, means, deviations, strict=True):
