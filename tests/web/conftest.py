@@ -88,7 +88,10 @@ def page(browser, cleanup):
         page.on("pageerror", faults.append)
         page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
         page.on(
-            "request", lambda r: "//127.0.0.1:" in r.url or r.url.startswith("data:") or faults.append(r.url)
+            "request",
+            lambda r: (
+                "//127.0.0.1:" in r.url or r.url.startswith(("data:", "about:")) or faults.append(r.url)
+            ),
         )
         yield page
     assert faults == []

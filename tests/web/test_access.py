@@ -7,7 +7,7 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from support.waiting import PATIENCE_S, wait_for
@@ -49,7 +49,7 @@ def test_a_devices_token_sends_and_listens_only_as_that_device(serve, worker, se
     http = serve(token=TOKEN)
     token = wifix("token", "Cart 7", env={"WIFIX_TOKEN": TOKEN}).out.strip()
     scan = {"d": "victim", "s": {"wifi": {}}}
-    with connect(f"ws://{http.base_url.netloc.decode()}/t/{token}/ws?device=victim", proxy=None) as listener:
+    with open_socket(http, f"/t/{token}/ws?device=victim") as listener:
         send(http, "victim", 20, 42, 1000, headers=bearer(token))
         assert http.post("/data", json=scan | {"d": "other"}, headers=bearer(TOKEN)).json()["success"]
         assert http.post("/data", json=scan, headers=bearer(TOKEN)).json()["success"]
@@ -80,6 +80,9 @@ def test_a_token_names_its_device_and_no_other(device, noise):
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
         {"Sec-Fetch-Site": "same-site"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"X-Forwarded-For": "127.0.0.1"},
+        {"Host": "127.0.0.1.rebound.example"},
         {"Host": "localhost.rebound.example", "Origin": "http://localhost.rebound.example"},
     ],
 )
@@ -89,11 +92,53 @@ def test_other_pages_neither_read_nor_change(http, settings, headers):
     assert not settings["layout"].exists()
 
 
-def test_other_pages_open_no_websocket(http):
-    with pytest.raises(InvalidStatus):
-        connect(
-            f"ws://{http.base_url.netloc.decode()}/ws?device=a", origin="http://elsewhere.example", proxy=None
-        )
+def open_socket(http, path="/ws?device=a", host="127.0.0.1", **options):
+    """`host` is only named in the request; the connection is to our own server."""
+    link = socket.create_connection(("127.0.0.1", http.base_url.port))
+    return connect(f"ws://{host}:{http.base_url.port}{path}", sock=link, **options)
+
+
+def test_sockets_follow_the_same_rules(serve):
+    own, locked = serve(), serve(token=TOKEN)
+    rebound = f"http://rebound.example:{own.base_url.port}"
+    for http, options in (
+        (own, {"origin": "http://elsewhere.example"}),
+        (own, {"host": "rebound.example", "origin": rebound}),
+        (locked, {}),
+        (locked, {"path": "/t/61-wrong/ws"}),
+        (locked, {"path": "/static/icon.svg"}),
+    ):
+        with pytest.raises(InvalidStatus, match="403"):
+            open_socket(http, **options)
+
+
+def test_a_device_cannot_pile_up_sockets_or_send_much_on_one(serve, cleanup):
+    http, path = serve(token=TOKEN), f"/t/{tokens.for_device(TOKEN, 'a')}/ws"
+    oldest, *_, newest = [cleanup.enter_context(open_socket(http, path)) for _ in range(5)]
+    with pytest.raises(ConnectionClosed):
+        oldest.recv(PATIENCE_S)
+    assert newest.ping().wait(PATIENCE_S)
+    with pytest.raises(ConnectionClosed):
+        newest.send("x" * 100_000)
+        newest.recv(PATIENCE_S)
+
+
+@pytest.mark.parametrize(
+    ("call", "limit"),
+    [
+        ("POST /api/scans", 8 << 20),
+        ("PUT /api/site", 8 << 20),
+        ("POST /api/plans", 32 << 20),
+        ("POST /data", 256 << 10),
+    ],
+)
+def test_a_body_past_the_limit_is_refused_before_its_end(http, call, limit):
+    announced = b"Content-Length: %d\r\n\r\n" % (limit + 1)
+    unannounced = b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%b" % (2 * limit, bytes(limit + 1))
+    for rest in (announced, unannounced):
+        with socket.create_connection(("127.0.0.1", http.base_url.port), PATIENCE_S) as link:
+            link.sendall(b"%b HTTP/1.1\r\nHost: localhost\r\n%b" % (call.encode(), rest))
+            assert link.recv(12) == b"HTTP/1.1 413"
 
 
 @linux

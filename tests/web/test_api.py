@@ -9,6 +9,7 @@ from PIL import Image
 from websockets.sync.client import connect
 
 from support.waiting import PATIENCE_S, wait_for
+from wifix.stack.servers import Redis
 from wifix_scans.wire import Topics
 
 NAME = "a/b ../é?&"
@@ -122,6 +123,25 @@ def test_only_images_beside_the_description_are_served(http):
         assert http.put("/api/site", json={"floors": [{"floor": -1, "plan": plan}]}).status_code == status
     assert http.get("/api/plans/-1").content == picture.getvalue()
     assert http.get("/api/plans/0").status_code == 404
+
+
+def test_files_that_other_programs_change_are_read_again(http, settings, tmp_path, survey, write_recording):
+    assert http.get("/api/survey").json()["places"] == []
+    write_recording(survey[:40]).replace(tmp_path / "survey.jsonl")
+    wait_for(lambda: sum(place[3] for place in http.get("/api/survey").json()["places"]) == 40)
+    for name in ("one", "another"):
+        settings["layout"].write_text(json.dumps({"name": name}))
+        assert http.get("/api/site").json()["name"] == name
+
+
+def test_the_stream_ends_with_the_cause_when_redis_goes(serve, tmp_path):
+    with Redis(tmp_path / "redis") as redis, serve(redis=redis.url).stream("GET", "/api/stream") as response:
+        lines = response.iter_lines()
+        assert next(lines) == ": subscribed"
+        redis.stop()
+        *_, name, data, _ = lines
+    assert name == "event: problem"
+    assert "Redis" in data
 
 
 def test_switching_keeps_the_old_model(http, settings, tmp_path, model_path, survey, write_recording):

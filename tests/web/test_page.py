@@ -156,10 +156,18 @@ def test_names_stay_text_and_history_plays_back(http, worker, page, send):
 
 
 def test_the_page_asks_for_the_token_and_keeps_it(serve, page):
-    page.goto(str(serve(token="an-operators-token").base_url))
-    page.get_by_label("This server needs its token").fill("an-operators-token")
-    press(page, "Open the map")
-    expect(page.locator("#status")).to_have_text("Live")
+    url = str(serve(token="an-operators-token").base_url)
+    page.goto(url)
+    for token, part, text in (
+        ("wrong", "#login", "did not take"),
+        ("an-operators-token", "#status", "No model yet"),
+    ):
+        page.get_by_label("This server needs its token").fill(token)
+        press(page, "Open the map")
+        expect(page.locator(part)).to_contain_text(text)
+    page.goto("about:blank")
+    page.goto(f"{url}/#token=from-another-page")
+    expect(page.locator("#status")).to_have_text("No model yet")
 
 
 def test_the_api_page_needs_no_internet(http, page):

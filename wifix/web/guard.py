@@ -12,6 +12,7 @@ _PUBLIC = re.compile(r"/(|docs|openapi\.json|healthz|now|static/.*)")  # these h
 _FOR_DEVICES = ("/api/scans", "/data", "/ws")
 _TOKEN_IN_PATH = re.compile(r"/t/([^/]+)/*(/.*)")
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip", "via")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -54,11 +55,15 @@ class Guard:
             await JSONResponse({"detail": reason}, status, challenge)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope, headers: Headers, given: str) -> tuple[int, str] | None:
+        if scope["type"] == "websocket" and scope["path"] != "/ws":
+            return 404, "no such socket"
         if tokens.same(given, self._token):
             return None
         host = headers.get("host", "")
         if self._trust_owner and not _LOOPBACK_HOST.fullmatch(host):  # a page that re-pointed its own name
             return 403, "this server answers to localhost only; for other names, start it with a token"
+        if self._trust_owner and any(name in headers for name in _PROXY_HEADERS):  # it would lend its user
+            return 403, "behind a proxy, start this server with a token"
         if _PUBLIC.fullmatch(scope["path"]):
             return None
         if device := tokens.device_of(self._token, given):

@@ -1,11 +1,11 @@
 """The model in use, a candidate trained from the page's survey, and the switch from one to the other."""
 
 import threading
-from functools import lru_cache
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from wifix.stack.process import Child, python
+from wifix.web.files import Cached
 from wifix_models import model_file
 from wifix_models.model import Model
 from wifix_scans.atomic import write_atomically
@@ -15,7 +15,9 @@ from wifix_scans.errors import WifixError
 class Models:
     def __init__(self, path: Path, folder: Path) -> None:
         self.problem: str | None = None  # why the last training failed
-        self._path, self._folder, self._candidate = path, folder, folder / "candidate.wifix"
+        self._folder = folder
+        self._current = Cached(path, model_file.load)
+        self._candidate = Cached(folder / "candidate.wifix", model_file.load)
         self._trainer: Child | None = None
         self._lock = threading.Lock()
 
@@ -24,18 +26,18 @@ class Models:
         return self._trainer is not None
 
     def current(self) -> Model | None:
-        return _open(self._path)
+        return self._current.get()
 
     def candidate(self) -> Model | None:
-        return None if self.training else _open(self._candidate)
+        return None if self.training else self._candidate.get()
 
     def train(self, survey: Path) -> None:
         """Start `wifix train`. In a process of its own it cannot stall the map."""
         with self._lock:
             if self.training:
                 raise WifixError("a model is being trained already")
-            self._candidate.unlink(missing_ok=True)
-            command = python("wifix", "train", str(survey), "-o", str(self._candidate))
+            self._candidate.path.unlink(missing_ok=True)
+            command = python("wifix", "train", str(survey), "-o", str(self._candidate.path))
             self.problem, self._trainer = None, Child(command, stdout=DEVNULL, stderr=PIPE, text=True)
             threading.Thread(target=self._await, args=(self._trainer,), daemon=True).start()
 
@@ -46,9 +48,9 @@ class Models:
             if candidate is None or candidate.id != candidate_id:
                 raise WifixError("that model is not the candidate; train again")
             if old := self.current():
-                write_atomically(self._folder / f"replaced-{old.id}.wifix", self._path.read_bytes())
-            write_atomically(self._path, self._candidate.read_bytes())
-            self._candidate.unlink()
+                write_atomically(self._folder / f"replaced-{old.id}.wifix", self._current.path.read_bytes())
+            write_atomically(self._current.path, self._candidate.path.read_bytes())
+            self._candidate.path.unlink()
 
     def close(self) -> None:
         if trainer := self._trainer:
@@ -62,16 +64,3 @@ class Models:
         if status := trainer.stop():
             self.problem = last_words or f"training ended with status {status}"
         self._trainer = None
-
-
-def _open(path: Path) -> Model | None:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return _load(path, status.st_ino, status.st_mtime_ns)
-
-
-@lru_cache(maxsize=2)
-def _load(path: Path, *version: int) -> Model:
-    return model_file.load(path)

@@ -20,6 +20,8 @@ from wifix_scans.wire import MAX_MESSAGE_BYTES
 
 router = APIRouter(tags=["FIND3"])
 
+SOCKETS_A_DEVICE = 4
+
 
 class Find3Sensors(msgspec.Struct):
     wifi: Annotated[dict[Name, Level], msgspec.Meta(max_length=MAX_READINGS)] | None = None
@@ -69,17 +71,25 @@ async def now() -> str:
 @router.websocket("/ws")
 async def listen(venue: TheVenue, socket: WebSocket, device: str = "") -> None:
     await socket.accept()
-    venue.apps[socket] = socket.scope.get("device", device)
+    device = venue.apps[socket] = socket.scope.get("device", device)
     try:
+        # The oldest go, since a phone that roams leaves dead ones behind.
+        for old in _sockets_of(venue, device)[:-SOCKETS_A_DEVICE]:
+            with suppress(WebSocketDisconnect, RuntimeError):  # it has closed meanwhile
+                await old.close()
         while (await socket.receive())["type"] != "websocket.disconnect":
             pass
     finally:
         del venue.apps[socket]
 
 
+def _sockets_of(venue: Venue, device: str) -> list[WebSocket]:
+    return [socket for socket, listener in venue.apps.items() if listener == device]
+
+
 async def _echo(venue: Venue, sent: Find3Scan, scan: Scan) -> None:
     """Tell the device's app that its scan came, and where it is."""
-    if not (sockets := [socket for socket, device in venue.apps.items() if device == sent.device]):
+    if not (sockets := _sockets_of(venue, sent.device)):
         return
     readings = {"wifi": sent.sensors.wifi or {}, "bluetooth": {}}
     sensors = {"t": sent.t, "f": sent.family or "", "d": sent.device, "l": sent.label or "", "s": readings}

@@ -66,7 +66,7 @@ def health(venue: TheVenue) -> Response:
 @router.post("/train", **described(ModelState))
 def train(venue: TheVenue) -> Response:
     """Start to train a candidate from the survey. The model in use stays."""
-    if not venue.survey.places():
+    if not (venue.survey_path.exists() and venue.survey_path.stat().st_size):
         raise HTTPException(409, "the survey is empty; record some points first")
     venue.models.train(venue.survey_path)
     return model(venue)

@@ -88,6 +88,7 @@ async def _events(venue: Venue, device: str | None) -> AsyncIterator[bytes]:
                         yield _event(name, records)
                 if time.monotonic() - last_tick >= 1:
                     last_tick = time.monotonic()
+                    await run_in_threadpool(venue.store.ping)  # the feed would wait out an outage in silence
                     yield _event("truth", dict(truth())) if (truth := venue.config.truth) else b":\n\n"
                 await asyncio.sleep(BATCH_S)
     except StoreError as error:

@@ -48,7 +48,11 @@ def replace_site(
     return _tagged(new)
 
 
-@router.post("/plans", **described(Upload) | {"openapi_extra": {"requestBody": {"content": _IMAGE}}})
+_UPLOAD = described(Upload)
+_UPLOAD["openapi_extra"] = {"requestBody": {"content": _IMAGE}}
+
+
+@router.post("/plans", **_UPLOAD)
 async def upload_plan(venue: TheVenue, request: Request) -> Response:
     """Store a PNG, JPEG or WebP image beside the description."""
     return reply(Upload(await run_in_threadpool(_store, venue, await read_body(request, MAX_IMAGE_BYTES))))

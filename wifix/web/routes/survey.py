@@ -57,7 +57,7 @@ def survey(venue: TheVenue) -> Response:
 def choose_devices(venue: TheVenue, devices: Annotated[list[str], body(Surveyors)]) -> Response:
     """The devices that the surveyor carries. This ends the visit in progress."""
     venue.survey.stop()
-    venue.tap.follow(devices, venue.survey.add)
+    venue.tap.follow(devices, lambda scan: venue.survey.add(scan))
     return survey(venue)
 
 

@@ -1,17 +1,30 @@
 // The HTTP API. A token is kept for this origin only; a cookie would go to every port of the host.
 import { $ } from "./dom.js";
 
+const REFUSED = [401, 403];
+
+/** Keep a token only if the server takes it: any other page can link here with one of its own. */
+async function keep(token) {
+  const response = await fetch("api/site", { headers: { Authorization: `Bearer ${token}` } }).catch(() => null);
+  const taken = Boolean(response) && !REFUSED.includes(response.status);
+  if (taken) localStorage.token = token;
+  return taken;
+}
+
 const inAddress = location.hash.match(/^#token=(.+)/);
 if (inAddress) {
-  localStorage.token = decodeURIComponent(inAddress[1]);
   history.replaceState(null, "", location.pathname);
+  await keep(inAddress[1]);
 }
 
 $("login").oncancel = (event) => event.preventDefault();
-$("login").onsubmit = ({ target }) => {
-  localStorage.token = target.elements.token.value;
-  location.reload();
+$("login").onsubmit = async (event) => {
+  event.preventDefault();
+  if (await keep(event.target.elements.token.value)) location.reload();
+  else $("login-problem").textContent = "The server did not take this token.";
 };
+// After a restart, the address with the new token differs only in its hash, which loads nothing.
+addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
 
 export async function request(path, { headers, ...options } = {}) {
   if (localStorage.token) headers = { ...headers, Authorization: `Bearer ${localStorage.token}` };
@@ -19,7 +32,7 @@ export async function request(path, { headers, ...options } = {}) {
     throw new Error("The server does not answer");
   });
   if (response.ok) return response;
-  if ([401, 403].includes(response.status) && !$("login").open) $("login").showModal();
+  if (REFUSED.includes(response.status) && !$("login").open) $("login").showModal();
   const problem = await response.json().catch(() => ({}));
   throw new Error(problem.detail ?? `The server answered ${response.status}`);
 }

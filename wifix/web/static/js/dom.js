@@ -10,10 +10,11 @@ export function element(tag, properties = {}, ...children) {
 /** Show `rows` of {key, name, value, pressed, faded, share, click} as buttons. Each key keeps its button,
  * so that a refresh does not swallow a click. */
 export function showRows(list, rows) {
-  const old = new Map([...list.children].map((button) => [button.key, button]));
+  const old = new Map([...list.children].map((button) => [button.dataset.key, button]));
   rows.forEach((row, index) => {
-    const key = row.key ?? row.name;
-    const button = old.get(key) ?? element("button", { key }, element("span"), element("small"));
+    const key = String(row.key ?? row.name);
+    const button = old.get(key) ?? element("button", {}, element("span"), element("small"));
+    button.dataset.key = key;
     old.delete(key);
     [row.name, String(row.value)].forEach((text, part) => {
       if (button.children[part].textContent !== text) button.children[part].textContent = text;

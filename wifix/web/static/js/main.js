@@ -10,7 +10,7 @@ import * as live from "./panels/live.js";
 import * as survey from "./panels/survey.js";
 import { loadModel, loadSite } from "./site.js";
 import { floors, state } from "./state.js";
-import { showSummary } from "./summary.js";
+import { revealFloorButton, showSummary } from "./summary.js";
 
 const panels = { "#live": live, "#survey": survey, "#site": editor, "#health": health };
 let panel = live;
@@ -52,12 +52,15 @@ async function repeat(seconds, action) {
 $("layers").onchange = readLayers;
 $("fit").onclick = fit;
 $("wall").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen());
-addEventListener("floor", () => showSummary(panel.legend()));
+addEventListener("floor", () => {
+  showSummary(panel.legend());
+  revealFloorButton();
+});
 addEventListener("hashchange", openPanel);
 onTap(attempt((place) => panel.tap?.(place)));
 
 const load = () => Promise.all([loadSite(), loadModel()]);
-await load().catch((error) => toast(error.message));
+await load().catch((error) => $("login").open || toast(error.message));
 showFloor(floors().sort((a, b) => Math.abs(a) - Math.abs(b) || b - a)[0] ?? 0);
 if (!location.hash && state.model.current === null) history.replaceState(null, "", "#survey");
 fit();

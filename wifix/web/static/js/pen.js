@@ -88,22 +88,23 @@ export class Pen {
     context.fillText(text, x, y + down * this.unit);
   }
 
-  /** A plate with `words` of [text, colour], if it is no wider than `room` metres. */
+  /** A plate with `words`, each on its own ground, if it is no wider than `room` metres. */
   sign(place, words, size, room) {
     const { context } = this;
     const gap = 0.45 * size * this.unit;
     this.#setFont(size);
-    const widths = words.map(([text]) => context.measureText(text).width);
-    const width = widths.reduce((sum, each) => sum + each + gap, gap);
+    const widths = words.map(({ text }) => context.measureText(text).width + 2 * gap);
+    const width = widths.reduce((sum, each) => sum + each);
     if (width > room * this.scale) return false;
     let [x, y] = this.pixel(place);
     x -= width / 2;
-    context.beginPath();
-    context.roundRect(x, y - 1.7 * gap, width, 3.3 * gap, 4);
-    this.#finish({ fill: colours.night, tint: 0.85 });
-    words.forEach(([text, colour], index) => {
-      Object.assign(context, { fillStyle: colour, globalAlpha: 1 }).fillText(text, x + gap + widths[index] / 2, y);
-      x += gap + widths[index];
+    words.forEach(({ text, ink, ground }, index) => {
+      const [left, right] = [index === 0, index === words.length - 1].map((atEnd) => (atEnd ? 0.7 * gap : 0));
+      context.beginPath();
+      context.roundRect(x, y - 1.75 * gap, widths[index], 3.4 * gap, [left, right, right, left]);
+      this.#finish({ fill: ground, tint: 0.92 });
+      Object.assign(context, { fillStyle: ink, globalAlpha: 1 }).fillText(text, x + widths[index] / 2, y);
+      x += widths[index];
     });
     return true;
   }

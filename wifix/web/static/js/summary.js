@@ -33,9 +33,14 @@ function showHeader(active, places) {
     ...Object.entries(figures).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
   );
   $("site-title").textContent = document.title = state.site.name ?? "wifix";
-  $("status").textContent = feed.problem ?? (state.truth.size ? "Live · simulated passengers" : "Live");
-  $("status").className = feed.problem ? "" : "live";
+  Object.assign($("status"), status(active));
   $("clock").textContent = new Date().toLocaleTimeString([], { timeStyle: "short", hourCycle: "h23" });
+}
+
+function status(active) {
+  if (feed.problem) return { textContent: feed.problem, className: "" };
+  if (!active && state.model.current === null) return { textContent: "No model yet", className: "waiting" };
+  return { textContent: state.truth.size ? "Live · simulated passengers" : "Live", className: "live" };
 }
 
 function showFloors(counts) {
@@ -45,6 +50,8 @@ function showFloors(counts) {
     key: floor, name: floorName(floor), value: counts.get(floor) ?? 0, pressed: floor === state.floor, click: () => showFloor(floor),
   })));
 }
+
+export const revealFloorButton = () => $("floors").querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest", inline: "nearest" });
 
 function showLegend(legend) {
   const entries = state.layers.coverage ? errorGrades().map(({ colour, name }) => ["●", colour, name]) : legend;

@@ -1,4 +1,5 @@
 // The devices.
+import { $ } from "../dom.js";
 import { freshness, now, shownAt, SILENT_S } from "../feed.js";
 import { colours } from "../pen.js";
 import { isFound, state } from "../state.js";
@@ -21,6 +22,7 @@ export function paintCrowd(pen, strength = 1) {
   const inView = markers(time).filter(({ at }) => pen.sees(at));
   const found = inView.filter(({ device }) => isFound(device));
   const radius = inView.length > DETAILED ? 3 : pen.sized(1.7, 3.5, 5.5);
+  $("map").classList.toggle("crowded", inView.length > DETAILED);
   const colourOf = (device) => (device.latest.status === "ok" ? colours.device : colours.muted);
   if (found.length <= DETAILED) {
     const layers = { ...state.layers, names: state.layers.names || state.search };

@@ -7,7 +7,8 @@ export function paintGround(pen, hasPlan) {
   if (!hasPlan) paintGrid(pen);
   if (state.layers.coverage) {
     const grades = errorGrades();
-    for (const point of points) pen.dot(point, pen.sized(1, 2, 7), grades.find(({ upTo }) => point[3] <= upTo).colour, 0.55);
+    const spot = pen.sized(1.6, 2.5, 16);
+    for (const point of points) pen.circle(point, spot, { fill: grades.find(({ upTo }) => point[3] <= upTo).colour, tint: 0.5 });
   } else if (!hasPlan) {
     for (const point of points) pen.dot(point, 2.5, colours.muted, 0.5);
   }
@@ -43,5 +44,5 @@ function paintZone(pen, zone) {
   const inside = state.occupancy.get(name) ?? 0;
   const busy = inside / Math.max(1, ...state.occupancy.values());
   const colour = state.search && matches(name) ? colours.accent : colours.device;
-  pen.lines(polygonsOf(zone).flat(), { stroke: colour, fill: colour, alpha: 0.3, tint: 0.04 + 0.3 * busy });
+  pen.lines(polygonsOf(zone).flat(), { stroke: colour, fill: colour, alpha: 0.5, tint: 0.03 + 0.18 * busy });
 }

@@ -1,4 +1,4 @@
-// Each zone's name and count, hung above the crowd and near the zone's top edge, where it hides least.
+// Each zone's name and count, hung near the zone's top edge, where it hides least.
 import { colours } from "../pen.js";
 import { polygonsOf, state, zonesHere } from "../state.js";
 
@@ -9,14 +9,14 @@ export function paintSigns(pen) {
   for (const zone of zonesHere()) {
     const name = String(zone.properties.name);
     const inside = state.occupancy.get(name);
-    const number = inside ? [[String(inside), colours.accent]] : [];
+    const number = inside ? [{ text: String(inside), ink: colours.night, ground: colours.accent }] : [];
     const [ring] = polygonsOf(zone)[0];
     const { min, max } = L.bounds(ring);
     const middle = (min.y + max.y) / 2;
     const spots = [Math.max(middle, max.y - (0.7 * HEIGHT * pen.unit) / pen.scale), middle].map((y) => widestSpan(ring, y));
     const hang = (words, size) => spots.some(({ at, width }) => pen.sign(at, words, size, width));
-    const whole = [[name, colours.text], ...number];
-    hang(whole, 13) || hang(whole, 10) || (inside && hang(number, 10));
+    const whole = [{ text: name, ink: colours.text, ground: colours.night }, ...number];
+    hang(whole, pen.sized(1.7, 9, 13)) || hang(whole, 9) || (inside && hang(number, 9));
   }
 }
 

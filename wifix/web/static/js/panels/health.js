@@ -19,7 +19,7 @@ function verdict({ aps, checked, vanished }) {
   if (!aps) return "There is no model yet";
   if (!checked) return "Waiting for scans";
   if (vanished.length >= WORRYING * checked) return "Survey again around the red marks";
-  return vanished.length ? "A few access points have vanished" : "No access point has vanished";
+  return vanished.length ? `${count(vanished.length, "access point")} vanished` : "No access point has vanished";
 }
 
 export async function refresh() {
@@ -28,7 +28,7 @@ export async function refresh() {
     asked = now();
   }
   $("verdict").textContent = verdict(health);
-  $("evidence").textContent = `${count(health.scans, "recent scan")} checked ${health.checked} of the model's ${count(health.aps, "access point")}.`;
+  $("evidence").textContent = `${count(health.scans, "recent scan")} checked ${health.checked.toLocaleString("en")} of the model's ${count(health.aps, "access point")}.`;
   for (const kind in KINDS) {
     showRows($(kind), health[kind].slice(0, LISTED).map((ap) => ({
       name: ap.bssid,

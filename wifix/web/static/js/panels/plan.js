@@ -8,6 +8,7 @@ import { storey } from "../state.js";
 import * as sketch from "./sketch.js";
 
 const DRAFT_WIDTH = 100;
+const MAX_MB = 32; // the server's limit; a browser that is cut off while sending never shows the reply
 
 async function save(plan) {
   await editSite((site) => (storeyIn(site).plan = plan));
@@ -27,10 +28,13 @@ function askForScale(plan) {
   });
 }
 
+$("plan-load").onclick = () => $("plan-file").click();
+
 // A new image is only a draft until it has a scale, so that nobody surveys in the wrong unit.
 $("plan-file").onchange = attempt(async ({ target }) => {
   const [file] = target.files;
   target.value = "";
+  if (file.size > MAX_MB << 20) throw new Error(`The image is larger than the limit of ${MAX_MB} MB.`);
   const { image } = await (await request("plans", { method: "POST", body: file })).json();
   const { width, height } = await createImageBitmap(file);
   const { x = 0, y = 0 } = storey()?.plan ?? {};

@@ -35,7 +35,9 @@ export function tap(place) {
   if (!sketch) return;
   if (sketch.points.length === sketch.most) sketch.points = [];
   sketch.points.push(rounded(place));
-  if (sketch.points.length === sketch.most) sketch.form.elements[0].focus();
+  const complete = sketch.points.length === sketch.most;
+  hint(complete ? "Now fill in the form" : sketch.prompt);
+  if (complete) sketch.form.elements[0].focus();
 }
 
 export const back = () => sketch.points.pop();

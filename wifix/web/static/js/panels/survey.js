@@ -73,12 +73,18 @@ function showVisit() {
   Object.assign($("visit-progress"), { hidden: mode !== "standing", value: done ? 1 : fewest / (target ?? 1) });
   $("visit-stop").disabled = mode === "idle";
   form.scans.disabled = walking;
-  hint(survey.devices.length ? next : "Choose the device that you carry");
+  const first = Object.keys(survey.senders).length ? "Choose the device that you carry" : "Waiting for a phone's scans";
+  hint(survey.devices.length ? next : first);
 }
 
-export const legend = () => [["●", colours.good, "Recorded"], ["●", colours.accent, "Recording"]];
+export const legend = () => [
+  ...(state.coverage.length ? [["●", colours.muted, "In the model"]] : []),
+  ["●", colours.good, "Recorded"],
+  ["●", colours.accent, "Recording"],
+];
 
 export function paint(pen) {
+  for (const point of here(state.coverage)) if (pen.sees(point)) pen.dot(point, 2.5, colours.muted, 0.7);
   for (const place of here(survey.places)) if (pen.sees(place)) pen.dot(place, pen.sized(place[3] > 1 ? 0.7 : 0.4, 2, 6), colours.good);
   const marks = here(survey.progress.places);
   const colour = survey.progress.done ? colours.good : colours.accent;

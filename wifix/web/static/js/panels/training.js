@@ -5,7 +5,7 @@ import { loadModel } from "../site.js";
 import { state } from "../state.js";
 
 const MEASURES = {
-  "Mean error, cross-validated": (model) => metres(model.error),
+  "Cross-validated error": (model) => metres(model.error),
   "Surveyed points": (model) => model.points,
   Floors: (model) => model.floors,
   "Access points": (model) => model.aps,
@@ -34,6 +34,7 @@ export function refreshTraining({ places, file }) {
 async function showModels() {
   await loadModel();
   const { current, candidate, training, problem } = state.model;
+  const justEnded = $("train").disabled && !training;
   shown = candidate;
   Object.assign($("train"), { disabled: training, textContent: training ? "Training…" : "Train a model" });
   $("train-problem").textContent = problem ?? "";
@@ -46,4 +47,5 @@ async function showModels() {
     row("", ["In use", "New"], "th"),
     ...Object.entries(MEASURES).map(([name, of]) => row(name, [current, candidate].map((model) => (model ? of(model) : "–")), "td")),
   );
+  if (justEnded) $(candidate ? "switch" : "train-problem").scrollIntoView({ block: "nearest" });
 }
