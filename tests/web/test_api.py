@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 from support.waiting import PATIENCE_S, wait_for
 from wifix.stack.servers import Redis
+from wifix_scans.errors import WifixError
 from wifix_scans.wire import Topics
 
 NAME = "a/b ../é?&"
@@ -106,6 +107,13 @@ def test_servers_that_are_down_are_named(serve, dead_port):
         assert response.status_code == 503
         assert name in response.text
         assert "secret" not in response.text
+
+
+@pytest.mark.parametrize("file", ["model", "layout"])
+def test_a_bad_file_is_named_at_the_start(serve, settings, file):
+    settings[file].write_text("junk")
+    with pytest.raises(WifixError, match=settings[file].name):
+        serve()
 
 
 def test_an_edit_of_an_outdated_description_is_refused(http):

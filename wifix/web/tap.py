@@ -76,7 +76,7 @@ class Tap:
         if not (surveying or sampled):
             return
         try:
-            scan = wire.decode(message.topic, message.payload)
+            scan = wire.decode(message.topic, bytes(message.payload))
         except BadScanError:
             return  # the worker counts and logs these
         if sampled:

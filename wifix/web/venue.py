@@ -33,7 +33,6 @@ class Venue:
         self._survey_version: object = None
         self._opening = threading.Lock()
         self._layout = Cached(config.layout, layout.load)
-        self.layout()  # a mistake in the file is told at the start
         topics = Topics(config.site, config.prefix)
         with ExitStack() as parts:
             self.store = parts.enter_context(Store(config.redis, config.site, config.prefix))
@@ -42,6 +41,7 @@ class Venue:
             )
             self.tap = parts.enter_context(closing(Tap(config.mqtt, topics)))
             self.models = parts.enter_context(closing(Models(config.model, config.folder)))
+            self.layout(), self.models.current()  # a mistake in either file is told at the start
             self._parts = parts.pop_all()
 
     def layout(self) -> layout.Layout:

@@ -47,13 +47,13 @@ export function paint(painters) {
 export function fit() {
   const here = (points) => points.filter((point) => point[2] === state.floor);
   const choices = [
-    shown.plan ? cornersOf(shown.plan) : [],
-    [...here(state.coverage), ...zonesHere().flatMap(polygonsOf).flat(2)],
+    [...here(state.coverage), ...here(state.recorded), ...zonesHere().flatMap(polygonsOf).flat(2)],
     here([...state.devices.values()].map(({ place }) => [place?.x, place?.y, place?.floor])),
     [[0, 0], [40, 25]],
   ];
   const margin = map.getSize().x > 760 ? 24 : 4;
-  map.fitBounds(boundsOf(choices.find((points) => points.length)), {
+  const bounds = shown.plan ? boundsOf(cornersOf(shown.plan)) : boundsOf(choices.find((points) => points.length)).pad(0.06);
+  map.fitBounds(bounds, {
     paddingTopLeft: [margin, margin + 40], // below the buttons
     paddingBottomRight: [margin, margin + 16],
     maxZoom: 6,

@@ -3,6 +3,7 @@ export const state = {
   site: { floors: [], zones: { features: [] } },
   model: {},
   coverage: [], // [x, y, floor, expected error]
+  recorded: [], // [x, y, floor, scans] of the survey, once its tab has been open
   floor: 0,
   layers: {},
   devices: new Map(),
@@ -25,7 +26,7 @@ export function floors() {
   const known = new Set([
     ...state.site.floors.map((each) => each.floor),
     ...state.site.zones.features.map(zoneFloor),
-    ...state.coverage.map((point) => point[2]),
+    ...[...state.coverage, ...state.recorded].map((point) => point[2]),
   ]);
   for (const { place } of state.devices.values()) if (place) known.add(place.floor);
   return [...known];

@@ -10,7 +10,7 @@ const LISTED = 30;
 const SAME_POINT_M = 0.5; // a tap this close to a recorded point adds to it
 const form = $("visit").elements;
 
-let survey = { devices: [], places: [], progress: { places: [] } };
+let survey = { devices: [], progress: { places: [] } };
 let turn = 0;
 
 /** Show the state that a request gives, unless a later request has been made since. */
@@ -19,6 +19,7 @@ async function showReply(reply) {
   const given = await reply;
   if (mine !== turn || $("survey-panel").hidden) return;
   survey = given;
+  state.recorded = survey.places;
   showSenders();
   showVisit();
 }
@@ -30,7 +31,7 @@ export async function refresh() {
 }
 
 export function tap(place) {
-  const [x, y] = nearest(here(survey.places), (old) => distance(old, place), SAME_POINT_M) ?? rounded(place);
+  const [x, y] = nearest(here(state.recorded), (old) => distance(old, place), SAME_POINT_M) ?? rounded(place);
   return showReply(send(`survey/${form.way.value}`, { x, y, floor: state.floor, scans: form.scans.valueAsNumber }));
 }
 
@@ -85,7 +86,7 @@ export const legend = () => [
 
 export function paint(pen) {
   for (const point of here(state.coverage)) if (pen.sees(point)) pen.dot(point, 2.5, colours.muted, 0.7);
-  for (const place of here(survey.places)) if (pen.sees(place)) pen.dot(place, pen.sized(place[3] > 1 ? 0.7 : 0.4, 2, 6), colours.good);
+  for (const place of here(state.recorded)) if (pen.sees(place)) pen.dot(place, pen.sized(place[3] > 1 ? 0.7 : 0.4, 2, 6), colours.good);
   const marks = here(survey.progress.places);
   const colour = survey.progress.done ? colours.good : colours.accent;
   pen.lines([marks], { stroke: colour, width: 2 });
