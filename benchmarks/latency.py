@@ -1,6 +1,7 @@
 """Time from publishing a scan to a subscriber having its position, and the worker's CPU, busy and idle."""
 
 import argparse
+import gc
 import time
 from threading import Thread
 
@@ -20,6 +21,7 @@ def main():
         scans = list(
             crowd(test, arguments.devices, -(-arguments.rate * arguments.seconds // arguments.devices))
         )
+        gc.freeze()  # or collecting among these scans would stall the sender and the subscriber
         with Rig() as rig, rig.store.subscribe() as feed:
             worker, sent, delays = rig.worker(model), {}, []
             sender = Thread(target=send_steadily, args=(rig, scans, arguments.rate, sent))

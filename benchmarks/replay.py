@@ -1,7 +1,11 @@
-"""Replay flat out through a default Mosquitto, a worker and Redis, beside an unpaced paho loop."""
+"""Replay flat out through a default Mosquitto, a worker and Redis, beside an unpaced paho loop.
+
+Fails unless each replay gives every scan one position, within 0.1 m of what `locate` gives.
+"""
 
 import argparse
 import math
+import sys
 import tempfile
 import time
 from functools import partial
@@ -30,6 +34,8 @@ def plain(scans: list[Scan], url: str, topics: wire.Topics) -> None:
 
 
 def distance(a: Position, b: Position) -> float:
+    if (a.status, a.floor) != (b.status, b.floor):
+        return math.inf
     return math.dist((a.x or 0, a.y or 0), (b.x or 0, b.y or 0))
 
 
@@ -48,6 +54,9 @@ def measure(model: Path, scans: list[Scan], folder: Path) -> None:
                     got = [p for batch in iter(feed.read, []) for p in batch if isinstance(p, Position)]
                 apart = max(distance(p, located[p.device, p.t]) for p in got)
                 print(f"{label:14} {len(scans) / seconds:8.0f} {len(got):10} {apart:19.2f}")
+                once_each = len(got) == len({(p.device, p.t) for p in got}) == len(scans)
+                if send is flat_out and not (once_each and apart <= 0.1):
+                    sys.exit("the stream differs from `locate`")
 
 
 def main() -> None:

@@ -76,9 +76,6 @@ class Intake:
             except BadScanError as error:
                 self.skip("malformed", message.topic, error)
                 continue
-            scan.mhz = scan.ssid = (
-                None  # not used; freed now, the next scan gets their memory while it is warm
-            )
             if scan.t is None:
                 scan.t = round(now + len(scans) * 1e-6, 6)  # each its own, or they would count as repeats
             scans.append(scan)

@@ -17,7 +17,7 @@ class Sighting(Position, kw_only=True, gc=False):
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
-    """A position in a history. The key names the device; `t` and the run stand before it, its arrival after."""
+    """A position in a history. The key names the device; see `as_member` for the rest."""
 
     version: int
     x: float | None
@@ -45,7 +45,7 @@ def seen_of(sighting_json: bytes) -> float:
 
 
 def as_member(p: Position, arrived: int) -> bytes:
-    """A scan's identity comes first, so that Redis finds a repeat at once, however many runs share its `t`."""
+    """`t`, run, entry and arrival. With a scan's identity in front, Redis finds a repeat at once."""
     entry = Entry(HISTORY_VERSION, p.x, p.y, p.floor, p.accuracy, p.reason, p.zone, p.lat, p.lon)
     return _TIME.pack(p.t or 0) + (p.run or "").encode() + _RUN_END + _pack(entry) + arrived.to_bytes(5)
 

@@ -30,21 +30,21 @@ class Sweeper:
         self._redis, self._keys = store.redis, store.keys
         self._settings, self._announcer = settings, announcer
 
-    def sweep(self, now: float) -> bool:
-        """Do some of what is due, and say whether there may be more."""
-        silent = self._due("due", 1000 * now)
-        overgrown = self._due("oldest", now - self._settings.retention * SLACK - 1)
+    def sweep(self, now: float, served: int) -> bool:
+        """Do some of what is due, and say whether there may be more.
+
+        Each of the scans just `served` may be a new device, which falls due twice: keep up with that.
+        """
+        each = (DEVICES_AT_ONCE + 2 * served) // len(self._keys.buckets)
+        silent = self._due("due", 1000 * now, each)
+        overgrown = self._due("oldest", now - self._settings.retention * SLACK - 1, each)
         self._retire(silent, now)
         trimmed = self._trim(overgrown, now)
-        return max(len(silent), len(overgrown)) >= self._per_bucket or trimmed < len(overgrown)
+        return max(len(silent), len(overgrown)) >= each or trimmed < len(overgrown)
 
-    @property
-    def _per_bucket(self) -> int:
-        return DEVICES_AT_ONCE // len(self._keys.buckets)
-
-    def _due(self, index: str, before: float) -> list[tuple[Bucket, str]]:
+    def _due(self, index: str, before: float, each: int) -> list[tuple[Bucket, str]]:
         buckets = self._keys.buckets
-        span = (0, max(before, 0), "BYSCORE", "LIMIT", 0, self._per_bucket)
+        span = (0, max(before, 0), "BYSCORE", "LIMIT", 0, each)
         replies = self._redis.run([("ZRANGE", getattr(bucket, index), *span) for bucket in buckets])
         return [
             (bucket, name.decode()) for bucket, names in zip(buckets, replies, strict=True) for name in names

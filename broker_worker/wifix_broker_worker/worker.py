@@ -46,7 +46,7 @@ class Worker:
         self._outage = Outage(self._store.redis.where)
         self._ticked = self._in_touch_since = 0.0
         self._clock_offset = 0.0
-        self._sweep_due = False
+        self._sweep_due, self._served = False, 0
         self.metrics.healthy.set_function(lambda: self.problem() is None)
 
     def problem(self) -> str | None:
@@ -98,7 +98,7 @@ class Worker:
             if time.monotonic() - self._ticked >= TICK_S:
                 self._tick()
             if self._sweep_due:
-                self._sweep_due = self._sweeper.sweep(self._now())
+                self._sweep_due = self._sweeper.sweep(self._now(), self._served)
             self._serve(0 if self._sweep_due else max(0, self._ticked + TICK_S - time.monotonic()))
             self._outage.end()
         except StoreAwayError as error:
@@ -133,6 +133,7 @@ class Worker:
             with self.metrics.batch_seconds.time():
                 self._place(scans)
         self._intake.done()
+        self._served = len(scans)
 
     def _place(self, scans: list[Scan]) -> None:
         try:
