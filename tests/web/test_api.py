@@ -2,6 +2,7 @@ import io
 import json
 import re
 import time
+from itertools import pairwise
 
 import httpx
 import pytest
@@ -67,11 +68,11 @@ def test_find3_app_sends_and_hears_its_zone(http, worker, terminal):
 def test_scans_without_times_stay_apart_and_lose_their_labels(http, settings, listen):
     heard = listen(settings["mqtt"], Topics(settings["site"]).of("scans"))
     scan = {"device": "d", "bssid": ["AA-BB-CC-DD-EE-FF"], "rssi": [-50], "x": 1, "y": 2}
-    assert http.post("/api/scans", json=[scan, scan]).json() == {"accepted": 2}
-    heard.wait(2)
-    first, second = heard.scans
+    assert http.post("/api/scans", json=[scan] * 200).json() == {"accepted": 200}
+    heard.wait(200)
+    first = heard.scans[0]
     assert (first.bssid, first.x) == (["aa:bb:cc:dd:ee:ff"], None)
-    assert first.t < second.t
+    assert all(a.t < b.t for a, b in pairwise(heard.scans))
 
 
 @pytest.mark.parametrize(

@@ -42,10 +42,10 @@ async def forward(venue: Venue, scans: list[Scan]) -> None:
     """Publish, and wait for the broker's answers."""
     if problem := venue.publisher.problem:
         raise BrokerError(str(problem))
-    answers, now = [], time.time()
+    answers, now_us = [], time.time_ns() // 1000
     for index, scan in enumerate(scans):
         if scan.t is None:
-            scan.t = round(now + index * 1e-6, 6)  # scans with one time would count as one
+            scan.t = (now_us + index) / 1e6  # scans with one time would count as one
         answer = Future[Outcome]()
         answer.set_running_or_notify_cancel()  # so that a request that gives up cannot cancel it
         if not venue.publisher.publish(scan, answer.set_result, timeout=0):

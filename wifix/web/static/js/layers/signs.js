@@ -6,6 +6,7 @@ const HEIGHT = 20; // pixels
 
 export function paintSigns(pen) {
   if (!state.layers.zones) return;
+  const narrow = (pen.right - pen.left) * pen.scale < 600; // there, bare counts would be lost among the dots
   for (const zone of zonesHere()) {
     const name = String(zone.properties.name);
     const inside = state.occupancy.get(name);
@@ -16,7 +17,8 @@ export function paintSigns(pen) {
     const spots = [Math.max(middle, max.y - (0.7 * HEIGHT * pen.unit) / pen.scale), middle].map((y) => widestSpan(ring, y));
     const hang = (words, size) => spots.some(({ at, width }) => pen.sign(at, words, size, width));
     const whole = [{ text: name, ink: colours.text, ground: colours.night }, ...number];
-    hang(whole, pen.sized(1.7, 9, 13)) || hang(whole, 9) || (inside && hang(number, 9));
+    if (narrow) hang(whole, 9);
+    else hang(whole, 13) || hang(whole, 10) || (inside && hang(number, 10));
   }
 }
 
