@@ -8,6 +8,7 @@ import timeit
 from msgspec.structs import replace
 
 from rig import Rig, add_site_options, crowd, receive, sites
+from wifix_scans import wire
 
 
 def redis_bytes(rig):
@@ -18,7 +19,7 @@ def grown_by(rig, positions, scans):
     before = redis_bytes(rig)
     rig.send(scans)
     receive(positions, len(scans))
-    time.sleep(3)  # Redis shrinks its buffers
+    time.sleep(4)  # Redis shrinks its buffers
     return redis_bytes(rig) - before
 
 
@@ -27,12 +28,19 @@ def costs(model, test):
         rig.worker(model)
         positions = rig.listen()
         per_device = grown_by(rig, positions, list(crowd(test, 10_000, 5))) / 10_000
-        print(f"  Redis: {per_device:,.0f} bytes a device with five scans")
+        print(f"  Redis: {per_device:,.0f} bytes an active device with five scans")
         for read in (rig.store.latest, rig.store.occupancy):
             seconds = statistics.median(timeit.repeat(read, number=1, repeat=9))
             print(f"  {read.__name__} of {len(rig.store.latest()):,} devices: {seconds * 1000:.0f} ms")
         long = [replace(scan, device=f"long-{scan.device}") for scan in crowd(test, 20, 1000)]
         print(f"  Redis: {grown_by(rig, positions, long) / len(long):.0f} bytes a position in long histories")
+
+
+def cost_at_rest(model, test):
+    with Rig() as rig:
+        rig.worker(model, "--silence", "1s")
+        per_device = grown_by(rig, rig.listen(), list(crowd(test, 4000, 5))) / 4000
+        print(f"  Redis: {per_device:,.0f} bytes a silent device with five scans")
 
 
 def churn(model, test, names):
@@ -61,8 +69,11 @@ def main():
     parser.add_argument("--names", type=int, default=100_000)
     arguments = parser.parse_args()
     for name, _, model, test in sites(arguments):
-        print(name)
+        print(
+            f"{name}: {statistics.fmean(len(wire.encode(scan)) for scan in crowd(test, len(test), 1)):,.0f} bytes a scan"
+        )
         costs(model, test)
+        cost_at_rest(model, test)
         churn(model, test, arguments.names)
 
 
