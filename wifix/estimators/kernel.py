@@ -11,7 +11,7 @@ from wifix_models.arrays import Floats
 from wifix_models.kernels import gaussian
 from wifix_models.papers.projections import typical_distance
 
-MAX_SAMPLES = 20_000  # their kernel matrix is 3.2 GB
+MAX_SAMPLES = 20_000  # their kernel matrix is 3.2 GB, and fitting holds three
 
 _INPUT = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
