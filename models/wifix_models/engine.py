@@ -46,6 +46,7 @@ class Engine:
         verdict = model.confidence.judge(Trials(fixes, neighbours.cues), radios, packed.strangers)
         faults = np.where(radios == 0, 3, np.where(verdict.too_little, 2, verdict.off_map))
         stirs = tracking.stir(change, model.sliding.noise)
+        noisy = min(1, tracking.NOISY_M / model.confidence.radius)
 
         positions, (east, north), tracked = [], model.origin, model.settings.track
         columns = faults, *fixes.xy.T, verdict.radius, fixes.floor, fixes.floor_share, stirs
@@ -62,12 +63,13 @@ class Engine:
                 )
                 continue
             if tracked and turn is not Turn.LATE and t is not None:
-                track = device.track
+                track, noise = device.track, radius * noisy
                 if track is None or t - track.t > tracking.FORGET_S:
-                    track = device.track = Track.start(t, x, y, radius, floor, share)
+                    track = device.track = Track.start(t, x, y, noise, floor, share)
                 elif not again:
-                    track.follow(t, x, y, radius, floor, share, stir)
+                    track.follow(t, x, y, noise, floor, share, stir)
                 x, y, floor = track.x, track.y, track.floor
+                radius *= track.narrowing(noise)
             positions.append(
                 Position(
                     device=scan.device,

@@ -14,7 +14,7 @@ from wifix_models.arrays import Floats, Ints, averager
 from wifix_models.kernels import closeness
 from wifix_models.windows import Windows
 
-REACH_M, PER_FLOOR = 30.0, 0.5
+REACH_M, PER_FLOOR = 30.0, 0.7
 BELOW_DB = 2.0  # far from where it was heard, a radio is taken to be this far below silence
 CHANCE_SMOOTHING = 2.0  # "heard or not" is noisier than a level
 MAX_POINTS_A_RADIO = 1000

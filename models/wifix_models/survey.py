@@ -37,11 +37,12 @@ def places_of(scans: Sequence[Scan]) -> Floats:
 
 
 def digests(scans: Sequence[Scan]) -> Ints:
-    """A number for each scan that is the same for the same readings at the same place."""
+    """A number for each scan that is the same for the same readings, in any order, at the same place."""
 
     def digest(scan: Scan) -> bytes:
-        numbers = np.array([scan.x, scan.y, *scan.rssi], "<f8").tobytes()
-        return hashlib.blake2b(numbers + msgspec.msgpack.encode(scan.bssid), digest_size=8).digest()
+        readings = sorted(zip(scan.bssid, map(float, scan.rssi), strict=True))
+        packed = np.array([scan.x, scan.y], "<f8").tobytes() + msgspec.msgpack.encode(readings)
+        return hashlib.blake2b(packed, digest_size=8).digest()
 
     return np.frombuffer(b"".join(map(digest, scans)), "<u8")
 

@@ -11,7 +11,9 @@ import numpy as np
 
 from wifix_models.arrays import Floats
 
-JITTER = 0.3  # of the radius: the rest of an error persists from scan to scan, and cannot be averaged away
+JITTER = 0.4  # of the radius: the rest of an error persists from scan to scan, and cannot be averaged away
+SETTLED = 0.15  # of the radius: what a long stay takes off it
+NOISY_M = 6.0  # a usual radius above this comes from the gaps in a sparse survey, not from noise
 SPEED2 = 1.0  # a walker's mean squared speed along one axis, m²/s²
 TURN_S = 12.0  # how long a walker keeps a heading
 SWITCH_S = 40.0  # how long a person keeps standing, or walking
@@ -42,6 +44,10 @@ class Track(msgspec.Struct, array_like=True, gc=False):
     @classmethod
     def start(cls, t: float, x: float, y: float, radius: float, floor: int, share: float) -> "Track":
         return cls(t, x, y, (JITTER * radius) ** 2, floor, share / 2)
+
+    def narrowing(self, radius: float) -> float:
+        """The track's radius, relative to its newest fix's."""
+        return 1 - SETTLED * max(0, 1 - self.variance / (JITTER * radius) ** 2)
 
     def follow(
         self, t: float, x: float, y: float, radius: float, floor: int, share: float, stir: float

@@ -72,7 +72,7 @@ def train(
         origin=(float(used.origin[0]), float(used.origin[1])),
         sliding=sliding,
         locator=locator,
-        confidence=confidence.fit(trials, truth),
+        confidence=confidence.fit(trials, truth, survey, points),
         points=points + used.origin,
         expected_error=_around(points, truth.places[truth.clean], errors),
         error=float(errors.mean()),

@@ -18,7 +18,8 @@ from wifix_models.survey import Survey, nearest_places, reference_points
 # Held-out points are no perfect stand-in for real use, so the first of each is kept unless clearly beaten.
 RANGINGS, SMOOTHINGS, NEIGHBOURS = ("off", "lssvm"), (0.2, 0.03, 0.8), (64, 32, 128)
 CLEARLY = 0.985
-PULL_BACK = 0.01  # on the logarithms of the weights
+SHARPER = 1.3  # real scans lie nearer to surveyed points than held-out ones, so they bear sharper weights
+PULL_BACK = 0.01  # on the logarithms of the weights; more in a survey of few points
 
 
 class Choice(NamedTuple):
@@ -68,8 +69,10 @@ def fit(
     joined = {choice: _join(evidence) for choice, evidence in found.items()}
 
     def weights_for(choice: Choice) -> Floats:
-        given = settings.weights
-        return np.array(given, np.float32) if given else _best_weights(joined[choice], places, truth)
+        given, pull_back = settings.weights, max(PULL_BACK, 0.4 / len(points[0]))
+        return (
+            np.array(given, np.float32) if given else _best_weights(joined[choice], places, truth, pull_back)
+        )
 
     def trial(choice: Choice, weights: Floats) -> Trials:
         neighbours = joined[choice].neighbours(weights, np.concatenate(traits))
@@ -124,7 +127,7 @@ def _join(folds: list[Evidence]) -> Evidence:
     )
 
 
-def _best_weights(evidence: Evidence, places: Floats, truth: Floats) -> Floats:
+def _best_weights(evidence: Evidence, places: Floats, truth: Floats, pull_back: float) -> Floats:
     """Descend on the log of the mean error by the signs of its slopes (Rprop), near the usual weights."""
     x, y = ((places[evidence.points, i] - truth[:, i, None]).astype(np.float32) for i in (0, 1))
     # One knob for each weight, and one for all, which is freer: it sets how sharp the answer is.
@@ -138,9 +141,9 @@ def _best_weights(evidence: Evidence, places: Floats, truth: Floats) -> Floats:
             (x - at_x[:, None]) * (at_x / error)[:, None] + (y - at_y[:, None]) * (at_y / error)[:, None]
         )
         slope = (
-            knobs @ (np.tensordot(evidence.terms, worsens) * weights / error.sum()) + 2 * PULL_BACK * turned
+            knobs @ (np.tensordot(evidence.terms, worsens) * weights / error.sum()) + 2 * pull_back * turned
         )
         step *= np.where(slope * before < 0, 0.5, 1.1)
         turned, before = turned - step * np.sign(slope), slope
-    best: Floats = (USUAL_WEIGHTS * np.exp(turned @ knobs)).round(2).astype(np.float32)
+    best: Floats = (SHARPER * USUAL_WEIGHTS * np.exp(turned @ knobs)).round(2).astype(np.float32)
     return best
