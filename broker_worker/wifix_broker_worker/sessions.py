@@ -1,4 +1,8 @@
-"""A worker's sessions on the broker: its own, and for a while that of a worker that has gone."""
+"""A worker's sessions on the broker: its own, and for a while that of a worker that has gone.
+
+Mosquitto saves a session's plain subscriptions but not its shared ones: after a restart it drops scans until
+a worker subscribes again. So a worker shares only while there is another to share with.
+"""
 
 import logging
 import time
@@ -60,20 +64,23 @@ class Sessions:
             self.slot = None
         if self.slot is None:
             self.slot = self._claim()
-        if not self.own:
-            with self._guard(self.slot):
-                self._join(self.slot)
-                self._slots.hold(self.slot, model)
-                self.outage.end()
         held, lapsed = self._slots.listed()
         self._held = {lease.slot for lease in held}
-        self._known.update(self._held, (lease.slot for lease in lapsed))
+        listed = self._held | {lease.slot for lease in lapsed}
+        self._known |= listed
+        with self._guard(self.slot):
+            if link := self.own:
+                self._subscribe(link, len(listed) > 1, self.topic)
+            else:
+                self._subscribe(self._open(self.slot), len(listed) > 1)
+                self._slots.hold(self.slot, model)
+                self.outage.end()
 
     def reserve(self) -> None:
         """With no Redis to give out slots, see that there is a session in which scans can wait."""
         if not self.topic:
             with self._guard(0):
-                self._join(0)
+                self._subscribe(self._open(0), company=False)
                 self._known.add(0)
                 self._close(0)
 
@@ -93,7 +100,10 @@ class Sessions:
 
     def leave(self) -> bool:
         """Unsubscribe if another worker stays, and say so. The last one's session collects the scans."""
-        if self.slot is None or not self._slots.hold(self.slot) or not self._slots.serving():
+        if self.slot is None or not self._slots.hold(self.slot):
+            return False
+        if not self._slots.serving():
+            self.with_own(lambda link: self._subscribe(link, False, self.topic))
             return False
         self.with_own(lambda link: link.unsubscribe(self.topic))
         return True
@@ -133,15 +143,22 @@ class Sessions:
                 self._slots.hold(own)
             unproven &= leases()
 
-    def _join(self, slot: int) -> None:
-        link, wish = self._open(slot), self._settings.share
-        shared = (link.can_share if wish is None else wish) and link.subscribe(self._shared)
-        if not shared and (wish or not link.subscribe(self._plain)):
-            topic = self._shared if wish else self._plain
+    def _subscribe(self, link: Link, company: bool, present: str = "") -> None:
+        """The new filter comes before the old one goes: a scan that arrives twice does no harm."""
+        wish = self._settings.share
+        topic = self._shared if (link.can_share and company if wish is None else wish) else self._plain
+        if topic == present:
+            return
+        if link.subscribe(topic):
+            if link.can_share and (present or link.resumed):
+                link.unsubscribe(self._plain if topic == self._shared else self._shared)
+            self.topic = topic
+        elif topic == self._shared and not wish:
+            log.warning("%s refuses %s, so every worker gets every scan", self.outage.server, topic)
+            link.can_share = False
+            self._subscribe(link, company, present)
+        else:
             raise BrokerError(f"{self.outage.server} does not let this user subscribe to {topic} at QoS 1")
-        if link.resumed and link.can_share:
-            link.unsubscribe(self._plain if shared else self._shared)  # left by a worker with other settings
-        self.topic = self._shared if shared else self._plain
 
     def _finish(self, slot: int) -> None:
         with self._guard(slot):

@@ -16,7 +16,7 @@ class Settings:
     site: str = "default"
     prefix: str = "wifix"
     client_id: str | None = None  # the slot's number is added
-    share: bool | None = None  # None: if the broker says that it can
+    share: bool | None = None  # None: while there are other workers, if the broker says that it can
     silence: float = 120.0  # until a device leaves its zone
     expiry: float = 3600.0  # until its state and latest position are deleted
     retention: float = 86400.0  # of the history

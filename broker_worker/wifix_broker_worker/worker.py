@@ -26,7 +26,8 @@ from wifix_scans.records import Scan
 
 log = logging.getLogger(__name__)
 
-TICK_S = 0.5  # between renewals of the lease, sweeps, and tries to reach a server
+TICK_S = 0.5  # between renewals of the lease, sweeps, and tries to reach Redis
+REJOIN_S = 0.1  # between tries to reach the broker, so as to be back before the publishers
 STUCK_S = 30.0
 
 
@@ -95,11 +96,12 @@ class Worker:
 
     def _turn(self) -> None:
         try:
-            if time.monotonic() - self._ticked >= TICK_S:
+            period = TICK_S if self._sessions.own else REJOIN_S
+            if time.monotonic() - self._ticked >= period:
                 self._tick()
             if self._sweep_due:
                 self._sweep_due = self._sweeper.sweep(self._now(), self._served)
-            self._serve(0 if self._sweep_due else max(0, self._ticked + TICK_S - time.monotonic()))
+            self._serve(0 if self._sweep_due else max(0, self._ticked + period - time.monotonic()))
             self._outage.end()
         except StoreAwayError as error:
             self._outage.begin(error)

@@ -5,6 +5,7 @@ import select
 import socket
 import ssl
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 IN_FLIGHT = 20  # what a default Mosquitto lets a client leave unacknowledged
 RETRY_S = 0.5
+REJOIN_S = 20.0  # a restarted Mosquitto has forgotten shared subscriptions: how long workers get to come back
 
 
 class Outcome(Enum):
@@ -55,6 +57,7 @@ class Publisher:
         self._sent: dict[int, _Message] = {}
         self._refused: set[str] = set()
         self._closing = threading.Event()
+        self._wary_until = 0.0
         first = None
         try:
             first = self._connect()
@@ -126,7 +129,9 @@ class Publisher:
         with self._bell, self._ringer:
             while not self._closing.is_set():
                 try:
-                    self._serve(client or self._connect())
+                    if client is None:
+                        client, self._wary_until = self._connect(), time.monotonic() + REJOIN_S
+                    self._serve(client)
                 except mqtt.BrokerError as error:
                     self._report(error)
                     self._closing.wait(RETRY_S)
@@ -138,7 +143,7 @@ class Publisher:
         self._report(None)
         client.on_publish = self._answered
         while not self._closing.is_set():
-            while self._waiting and len(self._sent) < IN_FLIGHT:
+            while self._waiting and len(self._sent) < (1 if self._wary_until else IN_FLIGHT):
                 with self._changed:
                     message = self._waiting.popleft()
                 self._sent[client.publish(message.topic, message.payload, qos=1).mid] = message
@@ -155,13 +160,18 @@ class Publisher:
 
     def _answered(self, _client: Client, _data: Any, mid: int, reason: ReasonCode, _properties: Any) -> None:
         message = self._sent.pop(mid)
+        outcome = Outcome.REFUSED if reason.is_failure else Outcome.UNHEARD if reason.value else Outcome.TAKEN
+        if outcome is Outcome.UNHEARD and time.monotonic() < self._wary_until:
+            self._waiting.appendleft(message)
+            self._closing.wait(0.1)
+            return
+        if outcome is not Outcome.REFUSED:
+            self._wary_until = 0.0
         if reason.is_failure and message.topic not in self._refused:
             self._refused.add(message.topic)
             log.error("The MQTT broker refuses scans on %s: %s.", message.topic, reason)
         if message.done:
-            message.done(
-                Outcome.REFUSED if reason.is_failure else Outcome.UNHEARD if reason.value else Outcome.TAKEN
-            )
+            message.done(outcome)
         with self._changed:
             self.pending -= 1
             self._changed.notify_all()

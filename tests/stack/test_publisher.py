@@ -48,7 +48,8 @@ def test_scans_in_flight_when_the_broker_is_killed_are_sent_again_first(broker, 
     assert [s.t for s in listen(broker.url, TOPICS.of("scans"), "keeper").wait(100).scans] == list(range(100))
 
 
-def test_a_patient_publisher_waits_for_the_broker_and_holds_no_more_than_its_capacity(broker):
+def test_a_patient_publisher_waits_for_the_broker_and_holds_no_more_than_its_capacity(broker, monkeypatch):
+    monkeypatch.setattr("wifix_collector.publisher.REJOIN_S", 0.2)
     broker.stop()
     with pytest.raises(BrokerAwayError, match="cannot reach"):
         Publisher(broker.url, TOPICS)

@@ -21,7 +21,7 @@ def test_a_worker_does_not_overtake_one_that_is_slow_to_publish(
     monkeypatch.setattr(Announcer, "publish", slowly)
     monkeypatch.setattr(announcer, "MARK_S", PATIENCE_S)
     for _ in range(2):
-        start_worker()
+        start_worker(share=True)
     on_mqtt = listen(broker.url, "wifix/default/positions/+")
     for count, scan in enumerate(phone[:2], 1):  # the broker gives the workers turns
         send(broker.url, [scan])

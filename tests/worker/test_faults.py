@@ -65,6 +65,10 @@ def goes_back(positions):
     return back
 
 
+def shares(worker):
+    return worker._sessions.topic.startswith("$share")
+
+
 @pytest.mark.parametrize("clustered", [False, True], ids=["redis", "cluster"])
 def test_workers_and_servers_come_and_go(wifix, broker, make_redis, listen, model_path, phone, clustered):
     commands = [*WORKER_COMMANDS, *CLUSTER_COMMANDS]
@@ -122,6 +126,7 @@ def test_a_killed_worker_s_successor_gets_its_scans_live(wifix, broker, store, m
 
 def test_two_workers_share_the_scans_and_the_last_to_stop_keeps_the_queue(start_worker, broker, store, phone):
     workers = [start_worker(), start_worker()]
+    wait_for(lambda: all(map(shares, workers)))
     crowd = [scan for number in range(10) for scan in changed(phone[:1], device=f"d{number}")]
     send(broker.url, crowd)
     stored(store, 10)
@@ -133,6 +138,39 @@ def test_two_workers_share_the_scans_and_the_last_to_stop_keeps_the_queue(start_
     send(broker.url, phone)
     start_worker()
     assert identities(stored(store, 10 + len(phone))) == identities(crowd + phone)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_scans_wait_in_a_broker_that_restarts_while_no_worker_runs(
+    start_worker, broker, store, phone, workers
+):
+    running = [start_worker() for _ in range(workers)]
+    while running:
+        running.pop().stop()
+        wait_for(lambda: len(store.workers()) == len(running))
+    wait_for(lambda: not any(thread.name == "worker" for thread in threading.enumerate()))
+    broker.stop()
+    broker.start()
+    send(broker.url, phone)
+    start_worker()
+    assert identities(stored(store, len(phone))) == identities(phone)
+
+
+def test_a_publisher_that_is_back_before_the_sharing_workers_loses_nothing(
+    wifix, broker, store, model_path, phone
+):
+    worker = wifix.start("worker", model_path, "--share").says("ready")
+    with Publisher(broker.url, Topics()) as publisher:
+        worker.send_signal(signal.SIGSTOP)
+        broker.stop()
+        wait_for(lambda: publisher.problem)
+        for scan in phone:
+            publisher.publish(scan)
+        broker.start()
+        wait_for(lambda: not publisher.problem)
+        publisher.flush(0.5)
+        worker.send_signal(signal.SIGCONT)
+        assert identities(stored(store, len(phone))) == identities(phone)
 
 
 def test_no_session_is_stranded_when_redis_loses_its_data(start_worker, broker, redis_server, store, phone):

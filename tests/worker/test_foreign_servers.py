@@ -39,7 +39,7 @@ def test_amqtt_and_fakeredis(start_worker, cleanup, tmp_path, phone, monkeypatch
 
 def test_the_listed_redis_commands_are_enough(start_worker, broker, make_redis, phone):
     def user(name, commands):
-        channels = "&wifix:default:* &wifix:default:position:* &wifix:default:event:*"
+        channels = "resetchannels &wifix:default:* &wifix:default:position:* &wifix:default:event:*"
         return f"user {name} on >secret ~wifix:default:* {channels} " + " ".join(f"+{c}" for c in commands)
 
     users = ["user default off", user("worker", WORKER_COMMANDS), user("reader", READER_COMMANDS)]

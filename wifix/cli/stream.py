@@ -49,7 +49,7 @@ def worker(
     share: Annotated[
         bool | None,
         typer.Option(
-            envvar="WIFIX_SHARE", help="Use a `$share` subscription. Default: if the broker says that it can."
+            envvar="WIFIX_SHARE", help="Use a `$share` subscription. Default: with other workers, if offered."
         ),
     ] = None,
     metrics: Annotated[
