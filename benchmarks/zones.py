@@ -2,12 +2,11 @@
 
     python benchmarks/zones.py --data DIR
 
-DIR has a folder for each site, with survey.jsonl.gz, test.jsonl.gz and a site.json that gives its "kind".
+DIR is laid out as benchmarks/sites.py says.
 "Raw" is the zone that each of the engine's positions lies in.
 """
 
 import argparse
-import json
 import time
 from collections import defaultdict
 from itertools import pairwise, product
@@ -16,12 +15,10 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
+from sites import real_sites
 from wifix_models.engine import Engine
 from wifix_models.layout import FeatureCollection, Layout, zone
-from wifix_models.training import train
 from wifix_models.zones import ZoneMemory, Zones
-from wifix_scans.lists import read_aps
-from wifix_scans.reader import read
 
 FAR_M = 1000
 SQUARE_M = 20
@@ -116,13 +113,9 @@ def walking(name, engine, scans):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
-    for description in sorted(parser.parse_args().data.glob("*/site.json")):
-        site = description.parent
-        measure = {"standing": standing, "walking": walking}.get(json.loads(description.read_text())["kind"])
-        if measure:
-            aps = read_aps(site / "aps.csv") if (site / "aps.csv").exists() else None
-            engine = Engine(train(read(site / "survey.jsonl.gz"), ap_places=aps))
-            measure(site.name, engine, read(site / "test.jsonl.gz"))
+    for site in real_sites(parser.parse_args().data):
+        if measure := {"standing": standing, "walking": walking}.get(site.facts["kind"]):
+            measure(site.name, Engine(site.train()), site.test)
 
 
 if __name__ == "__main__":
