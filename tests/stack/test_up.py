@@ -9,6 +9,7 @@ import redis
 from support.waiting import wait_for
 from wifix.stack import home, servers
 from wifix.stack.process import Child
+from wifix_broker_worker.store import Store
 from wifix_scans import mqtt
 from wifix_scans.errors import WifixError
 
@@ -76,11 +77,13 @@ def test_with_no_model_it_opens_the_map_and_serves_the_model_that_appears(
     running = up()
     running.until((tmp_path / "opened").exists)
     shutil.copy(model_path, tmp_path / "new").replace(wifix_home / "model.wifix")
-    wait_for(lambda: wifix("replay", walk_path, "--speed", 0, status=None).returncode == 0)
+    with Store(home.running().redis) as store:
+        wait_for(store.workers)
 
     # A server that dies is started again.
     next(p for p in psutil.Process(running.pid).children() if p.name() in servers.Redis.programs).kill()
     running.says("starting it again")
+    wifix("replay", walk_path, "--speed", 0)
     wait_for(lambda: len(wifix("latest", status=None).lines) == 3)
 
 
