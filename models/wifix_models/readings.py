@@ -9,9 +9,10 @@ import numpy as np
 from wifix_models.arrays import Floats, owners, pointers, ranges, runs
 from wifix_scans.records import WEAKEST_DBM, Scan
 
-# A packed scan is two arrays of 32 bits a reading, in the order of the radios: radio and level, then age.
+# A packed scan is two arrays in the order of the radios. They are small, since each scan rewrites them.
 READING = np.dtype([("radio", "<u2"), ("level", "<i2")])
-AGE = np.dtype("<f4")
+AGE = np.dtype("<f2")
+MAX_AGE_S = 60_000.0  # what that type can hold
 LEVEL_STEPS = 16  # to a dB
 STALE_S = 6.0  # a reading this old counts 1/e as much
 OLDEST_S = 16.0  # readings this much older than the scan's newest are left out
@@ -54,7 +55,7 @@ def pack(scans: Sequence[Scan], radio_of: Mapping[str, int], most: int | None = 
     readings = np.empty(len(last), READING)
     readings["radio"] = radio[kept[last]]
     readings["level"] = np.rint(np.bincount(group, weight * level[kept]) / weights * LEVEL_STEPS)
-    ages = (np.bincount(group, weight * age[kept]) / weights).astype(AGE)
+    ages = np.minimum(np.bincount(group, weight * age[kept]) / weights, MAX_AGE_S)
 
     row = keys[last] >> 44
     counts = np.bincount(row, minlength=len(scans))
@@ -65,8 +66,10 @@ def pack(scans: Sequence[Scan], radio_of: Mapping[str, int], most: int | None = 
         kept = np.sort(ranked[ranges(starts, counts)])
         readings, ages = readings[kept], ages[kept]
 
-    cuts = list(pairwise((4 * pointers(counts)).tolist()))
-    reading_bytes, age_bytes = readings.tobytes(), ages.tobytes()
+    cuts = list(pairwise(pointers(counts).tolist()))
+    reading_bytes, age_bytes = readings.tobytes(), ages.astype(AGE).tobytes()
     return Packed(
-        [reading_bytes[a:b] for a, b in cuts], [age_bytes[a:b] for a, b in cuts], loudest[::2] - loudest[1::2]
+        [reading_bytes[4 * a : 4 * b] for a, b in cuts],
+        [age_bytes[2 * a : 2 * b] for a, b in cuts],
+        loudest[::2] - loudest[1::2],
     )

@@ -30,4 +30,4 @@ def unpack(packed: bytes | None) -> State:
 
 def rest(packed: bytes) -> bytes:
     """The state of a device that fell silent: only the order of its scans is kept."""
-    return pack(State(unpack(packed).order))
+    return pack(State(unpack(packed).order.rested()))

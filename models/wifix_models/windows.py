@@ -116,7 +116,8 @@ class Sliding(msgspec.Struct, frozen=True):
         members = list(chain.from_iterable(windows))
         times, packed, ages = zip(*members, strict=True)
         sizes, counts = np.fromiter(map(len, windows), np.intp), np.fromiter(map(len, packed), np.intp) // 4
-        readings, age = np.frombuffer(b"".join(packed), READING), np.frombuffer(b"".join(ages), AGE)
+        readings = np.frombuffer(b"".join(packed), READING)
+        age = np.frombuffer(b"".join(ages), AGE).astype(np.float32)
         row, member = owners(sizes), owners(counts)
         newest = (np.cumsum(sizes) - 1)[row]
         back = newest - np.arange(len(members))
