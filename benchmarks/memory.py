@@ -69,9 +69,8 @@ def main():
     parser.add_argument("--names", type=int, default=100_000)
     arguments = parser.parse_args()
     for name, _, model, test in sites(arguments):
-        print(
-            f"{name}: {statistics.fmean(len(wire.encode(scan)) for scan in crowd(test, len(test), 1)):,.0f} bytes a scan"
-        )
+        size = statistics.fmean(len(wire.encode(scan)) for scan in crowd(test, len(test), 1))
+        print(f"{name}: {size:,.0f} bytes a scan")
         costs(model, test)
         cost_at_rest(model, test)
         churn(model, test, arguments.names)
