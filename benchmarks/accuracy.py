@@ -8,7 +8,7 @@ DIR is laid out as benchmarks/sites.py says.
 import argparse
 import time
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -112,9 +112,12 @@ def parts(trained):
     ratios("variant", found)
 
 
-def first_of_each(scans, key, most):
-    seen = Counter()
-    return [scan for scan in scans if seen.update([key(scan)]) or seen[key(scan)] <= most]
+def of_each_point(scans, pick):
+    """`pick` takes the number of a point's scans to those to keep."""
+    points = defaultdict(list)
+    for scan in scans:
+        points[scan.x, scan.y, scan.floor].append(scan)
+    return [there[i] for there in points.values() for i in pick(len(there))]
 
 
 def spaced(scans, metres):
@@ -133,17 +136,20 @@ def thinning(trained):
         usual, survey, thinned = site.mean(site.errors(model)), site.survey, {}
         if site.facts["kind"] == "walking":
             walks = holdout_groups(survey)
-            for every in (2, 4):
-                thinned[f"one walk in {every}"] = [survey[i] for i in np.flatnonzero(walks % every == 0)]
+            thinned["every other scan of each walk"] = survey[::2]
+            thinned["every other walk"] = [survey[i] for i in np.flatnonzero(walks % 2 == 0)]
         else:
             thinned |= {
                 f"points at least {metres} m apart": spaced(survey, metres) for metres in (2, 3, 5, 8)
             }
             if len(survey) >= 6 * len(model.points):
-                for most in (1, 3, 6):
-                    thinned[f"{most} scan(s) a point"] = first_of_each(
-                        survey, lambda scan: (scan.x, scan.y, scan.floor), most
+                for most in (1, 2, 4):
+                    thinned[f"{most} of each point's scans, evenly spread"] = of_each_point(
+                        survey, lambda count, most=most: sorted({count * i // most for i in range(most)})
                     )
+                thinned["the first half of each point's scans"] = of_each_point(
+                    survey, lambda count: range((count + 1) // 2)
+                )
         for name, scans in thinned.items():
             if len({(scan.x, scan.y) for scan in scans}) >= 3:
                 found[name][site.name] = site.mean(site.errors(site.train(survey=scans))) / usual

@@ -21,7 +21,7 @@ DOUBTFUL = -1.0, 1.0  # over these log odds the radius grows to the size of the 
 SURE, SURE_AMONG_STRANGERS = 8.5, 3.5
 STRANGER_DB = -45.0  # an unknown AP this near the loudest known one is a second sign of another place
 LARGEST_M = 120.0
-FEW, VAGUE = 2, 4.0  # radios; times the usual radius
+FEW = 2  # radios are too little to go by, where the survey always heard four times as many
 
 
 class Verdict(NamedTuple):
@@ -55,8 +55,7 @@ class Confidence(msgspec.Struct):
             odds = unusual @ OFF_MAP_SLOPES + OFF_MAP_PRIOR
             radius *= np.maximum(self.size / radius, 1) ** np.interp(odds, DOUBTFUL, (0, 1))
             off_map = odds > np.where(strangers > STRANGER_DB, SURE_AMONG_STRANGERS, SURE)
-        vague = (radios == 1) & (radius > VAGUE * self.radius)
-        return Verdict(radius, off_map, vague | (radios <= min(FEW, self.fewest / 4)))
+        return Verdict(radius, off_map, radios <= min(FEW, self.fewest / 4))
 
 
 def fit(trials: Trials, held: Held, survey: Survey, points: Floats) -> Confidence:

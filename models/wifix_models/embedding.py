@@ -17,12 +17,12 @@ from wifix_models.windows import Windows
 
 POWER = 0.8  # on the level above silence
 SOFT = 0.3  # of the usual fingerprint's length
-WIDTH = 0.67
-RIDGE = 0.005
+WIDTH = 1.0
+RIDGE = 0.003
 SHORTEST_REACH_M, LONGEST_REACH_M = 2.5, 4.0  # of the graph
 RESPONSES = 192
 LANDMARKS = 1500
-FEWEST_LANDMARKS = 400
+FEWEST_LANDMARKS = 700
 SAMPLES = 12_000
 COPIES = 2  # disturbed, for each scan
 LARGE = 3000  # with more points than this, responses, landmarks and samples grow in step
