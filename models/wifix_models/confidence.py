@@ -64,7 +64,7 @@ def fit(trials: Trials, held: Held, survey: Survey, points: Floats) -> Confidenc
     # Holding a point out leaves a wider gap in the survey than a real phone ever stands in.
     spacing = float(np.median(nearest_places(points, points, 5)[0][:, -1]).clip(max=50))
     wider = np.maximum(np.minimum(held.gaps, np.median(held.gaps)) ** 2 - (GAP * spacing) ** 2, 0)
-    errors = np.sqrt(np.maximum(errors**2 - wider, errors**2 / 4))
+    errors = np.sqrt(np.maximum(errors**2 - wider, errors**2 / 6))
 
     known, logs = cues(trials, spacing).astype(np.float64), np.log(errors + 0.1 * np.median(errors) + 0.01)
     scale = known.std(axis=0) + 1e-3

@@ -66,7 +66,7 @@ class Embedding(msgspec.Struct, dict=True):
     def kernel(self, prints: Sparse, squares: Floats) -> Floats:
         values: Floats = prints @ self.landmarks
         values += self._lengths
-        values += squares[:, None] / self.width**2 + 1e-4  # rounding must not take a square below zero
+        values += (squares[:, None] + 1e-4) / self.width**2  # rounding must not take a square below zero
         np.sqrt(values, out=values)
         return np.exp(np.negative(values, out=values), out=values)
 

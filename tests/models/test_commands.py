@@ -5,6 +5,7 @@ import pty
 import subprocess
 import sys
 from contextlib import suppress
+from importlib.metadata import version
 
 import pytest
 
@@ -65,3 +66,7 @@ def test_train_refuses_with_the_cause_and_harms_nothing(wifix, tmp_path, survey_
 
 def test_locate_with_its_files_swapped_says_which_is_not_a_model(wifix, model_path, walk_path):
     assert f"{walk_path} is not a wifix model" in wifix("locate", walk_path, model_path, status=1).err
+
+
+def test_version(wifix):
+    assert wifix("--version").out == f"wifix {version('wifix')}\n"

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from wifix.simulation import Terminal
@@ -125,3 +127,23 @@ def test_one_access_point_or_none_that_differ_still_gives_finite_answers(locate)
 def test_a_survey_that_cannot_be_used_is_refused_with_the_cause(survey, spoil, cause):
     with pytest.raises(TrainingError, match=cause):
         train(spoil(survey))
+
+
+odd_scans = st.builds(
+    lambda heard, **place: Scan(bssid=list(heard), rssi=list(heard.values()), **place),
+    st.dictionaries(st.sampled_from("abcd"), st.integers(-150, 0)),
+    x=st.sampled_from([0, 1e-3, 2, 30, 9000]),
+    y=st.floats(-20, 20),
+    floor=st.integers(-1, 1),
+    t=st.none() | st.floats(0, 100),
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(odd_scans, min_size=4, max_size=30), st.sampled_from([None, 1e-6, 1e6]))
+def test_any_survey_is_refused_or_gives_finite_answers(locate, scans, width):
+    try:
+        model = train(scans, Settings(kernel_width=width))
+    except TrainingError:
+        reject()
+    assert np.isfinite([(p.x, p.y, p.accuracy) for p in locate(model, scans) if p.status == "ok"]).all()

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import logging
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,11 +53,16 @@ Layout = Annotated[
 
 
 def mqtt_url(given: str | None) -> str:
-    return given or (up.mqtt if (up := _running()) else "mqtt://127.0.0.1:1883")
+    return given or (up.mqtt if (up := _running()) else _usual("mqtt://127.0.0.1:1883"))
 
 
 def redis_url(given: str | None) -> str:
-    return given or (up.redis if (up := _running()) else "redis://127.0.0.1:6379")
+    return given or (up.redis if (up := _running()) else _usual("redis://127.0.0.1:6379"))
+
+
+def _usual(url: str) -> str:
+    logging.getLogger(__name__).info("no `wifix up` is running, so trying %s", url)
+    return url
 
 
 def _running() -> "Running | None":
