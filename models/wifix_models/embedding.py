@@ -25,7 +25,6 @@ LANDMARKS = 1500
 FEWEST_LANDMARKS = 700
 SAMPLES = 12_000
 COPIES = 2  # disturbed, for each scan
-LARGE = 3000  # with more points than this, responses, landmarks and samples grow in step
 
 
 class Features(msgspec.Struct):
@@ -76,9 +75,9 @@ class Embedding(msgspec.Struct, dict=True):
         return -projected @ self.references.T
 
 
-def responses_for(points: Floats, scale: float, seed: int) -> Floats:
+def responses_for(points: Floats, scale: float, growth: float, seed: int) -> Floats:
     """The graph's reach is as short as the responses can resolve over the surveyed area."""
-    count, cell = int(RESPONSES * max(1, len(points) / LARGE)), LONGEST_REACH_M * scale
+    count, cell = int(RESPONSES * growth), LONGEST_REACH_M * scale
     cells = len(np.unique(points // (cell, cell, 1), axis=0))
     reach = np.clip(0.6 * cell * np.sqrt(cells / count), SHORTEST_REACH_M * scale, cell)
     return graph_responses(points, float(reach), count, seed)
@@ -89,11 +88,12 @@ def fit(
     labels: Ints,
     points: Floats,
     responses: Floats,
+    growth: float,
     ranger: Ranger | None,
     settings: Settings,
 ) -> Embedding:
     """Regress the responses on the survey and on disturbed copies of it, through landmarks (Nyström)."""
-    rng, growth = np.random.default_rng(settings.seed), max(1, len(responses) / LARGE)
+    rng = np.random.default_rng(settings.seed)
     silence = windows.silence
     big = Features(silence, 1e4, ranger)(windows)[1]
     features = Features(silence, max(SOFT * 1e4 * float(np.sqrt(np.median(big))), 1.0), ranger)

@@ -81,13 +81,15 @@ def nearest_places(among: Floats, places: Floats, k: int) -> tuple[Floats, Ints]
     return np.asarray(metres), np.asarray(rows)
 
 
-def reference_points(places: Floats, limit: int = MAX_POINTS) -> tuple[Ints, Floats]:
+def reference_points(
+    places: Floats, limit: int = MAX_POINTS, dense: int = DENSE_POINTS
+) -> tuple[Ints, Floats]:
     """The point that each place belongs to, and the points. A dense survey is gathered into cells."""
     distinct, which = np.unique(places, axis=0, return_inverse=True)
     labels: Ints = np.arange(len(distinct))
     cell = 0.25
     limit = max(limit, len(np.unique(distinct[:, 2])))
-    while labels.max() >= (min(limit, DENSE_POINTS) if cell <= COARSE_CELL_M else limit):
+    while labels.max() >= (min(limit, dense) if cell <= COARSE_CELL_M else limit):
         labels = label_rows((distinct - distinct.min(axis=0)) // (cell, cell, 1))
         cell *= 1.25
     labels = labels[which.ravel()]

@@ -13,11 +13,12 @@ from wifix_models.folds import Fold, Trials, errors
 from wifix_models.ranging import Ranger
 from wifix_models.settings import Settings
 from wifix_models.srkda_wknn import USUAL_WEIGHTS, Evidence, SrkdaWknn, examine
-from wifix_models.survey import Survey, nearest_places, reference_points
+from wifix_models.survey import DENSE_POINTS, Survey, nearest_places, reference_points
 
 # Held-out points are no perfect stand-in for real use, so the first of each is kept unless clearly beaten.
-RANGINGS, SMOOTHINGS, NEIGHBOURS = ("off", "lssvm"), (0.2, 0.03, 0.8), (64, 32, 128)
-CLEARLY = 0.985
+RANGINGS, SMOOTHINGS, NEIGHBOURS = ("off", "lssvm"), (0.2, 0.01, 0.8), (64, 32, 128)
+SHARP, SHARP_POINTS = 0.05, 8000  # a site that bears so sharp a map has detail that merging points would lose
+CLEARLY, VERY_CLEARLY = 0.985, 0.95  # the second for the map: a wrong sharpness costs much
 SHARPER = 1.3  # real scans lie nearer to surveyed points than held-out ones, so they bear sharper weights
 PULL_BACK = 0.01  # on the logarithms of the weights; more in a survey of few points
 
@@ -78,13 +79,13 @@ def fit(
         neighbours = joined[choice].neighbours(weights, np.concatenate(traits))
         return Trials(wknn.fix(places, neighbours, wknn.MEDIAN_ROUNDS), neighbours.cues)
 
-    def best(choices: list[Choice]) -> Choice:
+    def best(choices: list[Choice], margin: float = CLEARLY) -> Choice:
         scores = [errors(trial(choice, weights).fixes, truth).mean() for choice in choices]
-        scores[0] *= CLEARLY
+        scores[0] *= margin
         return choices[int(np.argmin(scores))]
 
     weights = weights_for(usual)
-    name, smoothest, k = best(by_ranging).ranging, best(by_smoothing), best(by_k).k
+    name, smoothest, k = best(by_ranging).ranging, best(by_smoothing, VERY_CLEARLY), best(by_k).k
     weights, smoothing = weights_for(smoothest), smoothest.smoothing
     parts = _fit_parts(survey, {name: rangers[name]}, [smoothing], settings)
     return (
@@ -104,14 +105,17 @@ def _fit_parts(
     survey: Survey, rangers: dict[str, Ranger | None], smoothings: Sequence[float], settings: Settings
 ) -> Parts:
     windows, (labels, points) = survey.windows, reference_points(survey.places)
+    growth = max(1, len(points) / DENSE_POINTS)  # a larger site needs a larger embedding
+    if max(smoothings) <= SHARP:
+        labels, points = reference_points(survey.places, dense=SHARP_POINTS)
     spacing = np.median(nearest_places(points, points, 2)[0][:, -1])
     scale = float(np.clip(spacing / 3, 1, 30))  # in a sparse survey everything must reach further
-    responses = embedding.responses_for(points, scale, settings.seed)
+    responses = embedding.responses_for(points, scale, growth, settings.seed)
     maps = radio_map.fit(windows, labels, points, scale, smoothings)
     return Parts(
         points,
         {
-            name: embedding.fit(windows, labels, points, responses, ranger, settings)
+            name: embedding.fit(windows, labels, points, responses, growth, ranger, settings)
             for name, ranger in rangers.items()
         },
         dict(zip(smoothings, maps, strict=True)),

@@ -147,3 +147,10 @@ def test_any_survey_is_refused_or_gives_finite_answers(locate, scans, width):
     except TrainingError:
         reject()
     assert np.isfinite([(p.x, p.y, p.accuracy) for p in locate(model, scans) if p.status == "ok"]).all()
+
+
+def test_a_sharp_map_keeps_the_points_that_a_smooth_one_merges():
+    places = np.random.default_rng(0).uniform(0, 40, (3200, 2)).tolist()
+    scans = [Scan(bssid=["a", "b"], rssi=[-40 - x, -40 - y], x=x, y=y) for x, y in places]
+    smooth, sharp = (train(scans, Settings(**QUICK | {"smoothing": s})).locator for s in (0.2, 0.01))
+    assert len(smooth.places) <= 3000 < len(sharp.places)

@@ -45,7 +45,7 @@ def train(
     ranging_features: Annotated[str, _fixes("LS-SVM's inputs, of mean, log-mean and std.")] = ",".join(
         _USUAL.ranging_features
     ),
-    smoothing: Annotated[float | None, _fixes("Of the radio map: 0.03 is sharp, 0.8 smooth.")] = None,
+    smoothing: Annotated[float | None, _fixes("Of the radio map: 0.01 is sharp, 0.8 smooth.")] = None,
     weights: Annotated[
         tuple[float, float, float, float, float] | None,
         _fixes("Of the evidence for a neighbour.", "SRKDA HEARD UNHEARD LEVELS OFFSET"),
