@@ -77,7 +77,8 @@ class Intake:
                 self.skip("malformed", message.topic, error)
                 continue
             if scan.t is None:
-                scan.t = round(now + len(scans) * 1e-6, 6)  # each its own, or they would count as repeats
+                # Each gets its own, or they would count as repeats. Floats would round some together.
+                scan.t = (int(now * 1e6) + len(scans)) / 1e6
             scans.append(scan)
         return scans
 

@@ -107,8 +107,8 @@ def test_history_bounds_are_inclusive_and_runs_may_share_a_time(start_worker, br
 def test_json_with_no_time_from_the_device_that_the_topic_names(start_worker, broker, store, phone):
     start_worker()
     payload = json.dumps({"device": "someone-else", "bssid": phone[0].bssid, "rssi": phone[0].rssi})
-    send_raw(broker.url, [("honest", payload)] * 2)
-    for position in stored(store, 2):
+    send_raw(broker.url, [("honest", payload)] * 500)
+    for position in stored(store, 500):
         assert (position.device, position.status) == ("honest", "ok")
         assert position.t == pytest.approx(time.time(), abs=600)
 
