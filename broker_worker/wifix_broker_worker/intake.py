@@ -12,7 +12,7 @@ from wifix_broker_worker.packets import Message
 from wifix_broker_worker.sessions import Sessions
 from wifix_scans import wire
 from wifix_scans.errors import BadScanError
-from wifix_scans.records import Scan
+from wifix_scans.records import Scan, stamp_untimed
 
 log = logging.getLogger(__name__)
 
@@ -72,14 +72,10 @@ class Intake:
             try:
                 if message.payload is None:
                     raise BadScanError(f"the message is larger than {wire.MAX_MESSAGE_BYTES} bytes")
-                scan = wire.decode(message.topic.decode(errors="replace"), message.payload)
+                scans.append(wire.decode(message.topic.decode(errors="replace"), message.payload))
             except BadScanError as error:
                 self.skip("malformed", message.topic, error)
-                continue
-            if scan.t is None:
-                # Each gets its own, or they would count as repeats. Floats would round some together.
-                scan.t = (int(now * 1e6) + len(scans)) / 1e6
-            scans.append(scan)
+        stamp_untimed(scans, now)
         return scans
 
     def skip(self, outcome: str, source: bytes | str, reason: object) -> None:

@@ -1,6 +1,7 @@
 """Scan, Position and ZoneEvent, with the limits that every way in enforces."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -58,6 +59,14 @@ class Scan(Struct, kw_only=True, omit_defaults=True, gc=False):
         joined = "".join(self.bssid)
         if len(joined) != 17 * count or joined.count(":") != 5 * count or joined != joined.lower():
             self.bssid = list(map(ap_name, self.bssid))
+
+
+def stamp_untimed(scans: Iterable[Scan], now: float) -> None:
+    """Give each scan with no `t` a microsecond of its own from `now` on, or they would count as repeats."""
+    start = int(now * 1e6)  # adding to a float would round some together
+    for index, scan in enumerate(scans):
+        if scan.t is None:
+            scan.t = (start + index) / 1e6
 
 
 class Position(Struct, kw_only=True, omit_defaults=True, gc=False):

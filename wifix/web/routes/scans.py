@@ -12,7 +12,7 @@ from wifix.web.forms import body, described, reply
 from wifix.web.venue import TheVenue, Venue
 from wifix_collector.publisher import Outcome
 from wifix_scans.mqtt import BrokerAwayError, BrokerError
-from wifix_scans.records import UNNAMED, Scan
+from wifix_scans.records import UNNAMED, Scan, stamp_untimed
 
 router = APIRouter(prefix="/api", tags=["Scans"])
 
@@ -42,10 +42,9 @@ async def forward(venue: Venue, scans: list[Scan]) -> None:
     """Publish, and wait for the broker's answers."""
     if problem := venue.publisher.problem:
         raise BrokerError(str(problem))
-    answers, now_us = [], time.time_ns() // 1000
-    for index, scan in enumerate(scans):
-        if scan.t is None:
-            scan.t = (now_us + index) / 1e6  # scans with one time would count as one
+    stamp_untimed(scans, time.time())
+    answers = []
+    for scan in scans:
         answer = Future[Outcome]()
         answer.set_running_or_notify_cancel()  # so that a request that gives up cannot cancel it
         if not venue.publisher.publish(scan, answer.set_result, timeout=0):
