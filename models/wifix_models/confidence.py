@@ -14,7 +14,7 @@ PULL = 500  # the ridge, in scans: with few, the radius just follows the neighbo
 GAP = 0.4  # of a survey's spacing: how far a real phone is from the nearest point
 
 # The log odds that a scan is from off the map, linear in how its cues differ from the site's usual ones.
-# The order is the spread, then `srkda_wknn.CUES`.
+# In order: spread, likeness, the misfits of heard, unheard, levels and offset, loudest, radios, excess.
 OFF_MAP_SLOPES = np.array([0, 0, 1.1, 0.6, 3.2, 0, -0.08, -0.9, 1.5])
 OFF_MAP_PRIOR = -4.0
 DOUBTFUL = -1.0, 1.0  # over these log odds the radius grows to the size of the site

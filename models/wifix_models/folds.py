@@ -43,10 +43,10 @@ def split(survey: Survey, seed: int) -> list[Fold]:
     part = (rng.permutation(groups.max() + 1) % PARTS)[groups]
     points = len(np.unique(survey.places, axis=0))
     count = min(int(part.max()) + 1, int(np.clip(4000 // points, 2, PARTS)))
-    folds = []
+    folds, silence = [], survey.windows.silence
     for number in range(count):
         asked = survey.take(rng.permutation(np.flatnonzero(part == number))[: QUERIES // count])
-        a, b = asked.windows, disturb(asked.windows, survey.windows.silence, rng)
+        a, b = asked.windows, disturb(asked.windows, silence, rng)
         both = Windows(
             pointers(np.concatenate([np.diff(a.indptr), np.diff(b.indptr)])),
             np.concatenate([a.ap, b.ap]),

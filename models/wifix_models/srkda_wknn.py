@@ -12,7 +12,6 @@ from wifix_models.windows import Windows
 from wifix_models.wknn import Neighbours, nearest
 
 USUAL_WEIGHTS = np.array([3.5, 0.7, 0.5, 3.5, 1.5], np.float32)  # SRKDA, heard, unheard, levels, offset
-CUES = "likeness", "heard", "unheard", "levels", "offset", "loudest", "radios", "excess"
 EDGE = 0.1  # weights fade out over this last part of the neighbours' range
 CORRECTED_DB = 4.0, 5.5  # a phone's offset is corrected in part from the first, and whole from the second
 

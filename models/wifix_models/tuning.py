@@ -67,6 +67,7 @@ def fit(
         advance()
 
     places, truth = np.concatenate(points), np.concatenate([fold.held.places for fold in folds])
+    all_traits = np.concatenate(traits)
     joined = {choice: _join(evidence) for choice, evidence in found.items()}
 
     def weights_for(choice: Choice) -> Floats:
@@ -76,7 +77,7 @@ def fit(
         )
 
     def trial(choice: Choice, weights: Floats) -> Trials:
-        neighbours = joined[choice].neighbours(weights, np.concatenate(traits))
+        neighbours = joined[choice].neighbours(weights, all_traits)
         return Trials(wknn.fix(places, neighbours, wknn.MEDIAN_ROUNDS), neighbours.cues)
 
     def best(choices: list[Choice], margin: float = CLEARLY) -> Choice:
@@ -85,12 +86,12 @@ def fit(
         return choices[int(np.argmin(scores))]
 
     weights = weights_for(usual)
-    name, smoothest, k = best(by_ranging).ranging, best(by_smoothing, VERY_CLEARLY), best(by_k).k
-    weights, smoothing = weights_for(smoothest), smoothest.smoothing
+    name, mapped, k = best(by_ranging).ranging, best(by_smoothing, VERY_CLEARLY), best(by_k).k
+    weights, smoothing = weights_for(mapped), mapped.smoothing
     parts = _fit_parts(survey, {name: rangers[name]}, [smoothing], settings)
     return (
         SrkdaWknn(parts.points, parts.embeddings[name], parts.maps[smoothing], k, weights),
-        trial(smoothest, weights),
+        trial(mapped, weights),
         msgspec.structs.replace(
             settings,
             ranging=name,

@@ -55,12 +55,6 @@ class Windows:
         """A value per entry, such as `mean`, as a windows × APs matrix."""
         return scipy.sparse.csr_array((values, self.ap, self.indptr), shape=(len(self), self.aps))
 
-    def dense(self, values: Floats, fill: float) -> Floats:
-        """The same as a table, with `fill` for "not heard"."""
-        table = np.full((len(self), self.aps), fill, np.float32)
-        table[self.row, self.ap] = values
-        return table
-
     def padded(self, values: Sequence[NDArray[Any]], size: int) -> Iterator[tuple[Ints, list[NDArray[Any]]]]:
         """Rows of like length, about `size` entries at a time, and their values filled out with zeros."""
         lengths = np.diff(self.indptr)

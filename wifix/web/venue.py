@@ -41,7 +41,9 @@ class Venue:
             )
             self.tap = parts.enter_context(closing(Tap(config.mqtt, topics)))
             self.models = parts.enter_context(closing(Models(config.model, config.folder)))
-            self.layout(), self.models.current()  # a mistake in either file is told at the start
+            # A mistake in either file is told at the start.
+            self.layout()
+            self.models.current()
             self._parts = parts.pop_all()
 
     def layout(self) -> layout.Layout:
