@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from sites import real_sites
 from wifix_models.metrics import coordinates
 from wifix_models.settings import Settings
+from wifix_models.srkda_wknn import USUAL_WEIGHTS
 from wifix_models.survey import holdout_groups
 from wifix_scans.records import Scan
 
@@ -98,7 +99,7 @@ def parts(trained):
             "no radio map: SRKDA alone weighs the neighbours": weighed(3, 0, 0, 0, 0),
             "SRKDA only picks the neighbours": weighed(0, 1, 1, 1, 1),
             "no tuning": site.train(
-                Settings(ranging="off", smoothing=0.2, k=64, weights=(3.5, 0.7, 0.5, 3.5, 1.5))
+                Settings(ranging="off", smoothing=0.2, k=64, weights=tuple(USUAL_WEIGHTS.tolist()))
             ),
             "LS-SVM features forced on": site.train(replace(chosen, ranging="lssvm")),
             "the paper's pipeline, one scan at a time": site.train(Settings(method="paper", window=1)),

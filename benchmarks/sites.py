@@ -21,7 +21,7 @@ class Site(NamedTuple):
     facts: dict
     survey: list
     test: list
-    aps: dict | None
+    aps: dict
 
     def train(self, settings=None, survey=None):
         return train(survey or self.survey, settings, self.aps)
@@ -38,12 +38,12 @@ class Site(NamedTuple):
         return float(np.where(np.isnan(errors.metres), guessed, errors.metres).mean())
 
 
+def read_site(folder):
+    """The survey, the test scans, and the known places of access points."""
+    aps = read_aps(folder / "aps.csv") if (folder / "aps.csv").exists() else {}
+    return read(folder / "survey.jsonl.gz"), read(folder / "test.jsonl.gz"), aps
+
+
 def real_sites(folder, names=()):
     for site in [folder / name for name in names] or sorted(p.parent for p in folder.glob("*/site.json")):
-        yield Site(
-            site.name,
-            json.loads((site / "site.json").read_text()),
-            read(site / "survey.jsonl.gz"),
-            read(site / "test.jsonl.gz"),
-            read_aps(site / "aps.csv") if (site / "aps.csv").exists() else None,
-        )
+        yield Site(site.name, json.loads((site / "site.json").read_text()), *read_site(site))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wifix import Scan, Scans, read
+from sites import read_site
+from wifix import Scan, Scans
 from wifix.simulation import Terminal, radio
 from wifix.simulation.terminal import SCAN_INTERVAL, SURVEY_START
-from wifix_scans.lists import read_aps
 
 # The airport paper's figure of its scenes is not available. These are ten points 1 m apart, in four shapes.
 SCENES = {
@@ -28,15 +28,7 @@ class Site(NamedTuple):
 
 
 def real(data: Path | None, *names: str) -> list[Site]:
-    return [
-        Site(
-            folder.name,
-            read(folder / "survey.jsonl.gz"),
-            read(folder / "test.jsonl.gz"),
-            read_aps(folder / "aps.csv") if (folder / "aps.csv").exists() else {},
-        )
-        for folder in ([data / name for name in names] if data else [])
-    ]
+    return [Site(name, *read_site(data / name)) for name in names] if data else []
 
 
 def rest_area(scene: str, seed: int = 0) -> Site:
